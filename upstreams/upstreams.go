@@ -1,0 +1,41 @@
+// Package upstreams is the interface between the gateway and the services
+// behind it. Each protocol has a sub-package, which makes single attempts and
+// classifies their failures with errmap. Retrying is the job of package policy.
+package upstreams
+
+import (
+	"context"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+)
+
+// Endpoint is one operation of an upstream: an RPC, or an HTTP method.
+type Endpoint interface {
+	// Do makes one attempt, and returns promptly when ctx ends. It does not
+	// change call, which concurrent attempts may share. The caller releases
+	// the reply.
+	Do(ctx context.Context, call *Call, attempt Attempt) (*value.Doc, *errmap.Error)
+}
+
+// Call is an encoded request.
+type Call struct {
+	// Target is the escaped path and query of an HTTP request.
+	Target string
+	// Headers have lower-case names and values that the protocol can carry.
+	Headers []Header
+	Body    []byte
+}
+
+// Attempt is what differs between attempts at one call.
+type Attempt struct {
+	// Traceparent and Tracestate are the W3C Trace Context headers to send.
+	Traceparent, Tracestate string
+	// FreshConnection asks for a connection that has not lain idle.
+	FreshConnection bool
+}
+
+// Header is an HTTP header, or an entry of gRPC metadata.
+type Header struct {
+	Name, Value string
+}
