@@ -1,0 +1,61 @@
+# `make` does what CI does. `make test` needs only Go; `make build` and
+# `make demo` also need Node, to put GraphiQL inside the binary.
+
+CONSOLE := internal/console
+NPM := node_modules/.package-lock.json
+NPM_BIN := node_modules/.bin
+
+# Outside macOS the race detector needs cgo, which Go turns off when it finds
+# no C compiler.
+RACE ?= $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
+
+.PHONY: all build demo test lint lint-go lint-ts interop page clean
+.NOTPARALLEL:
+
+all: lint test interop
+
+build: $(CONSOLE)/assets/npm
+	go build -trimpath -o bin/gateway ./cmd/gateway
+
+demo: build
+	bin/gateway demo
+
+test:
+	$(if $(RACE),,$(warning testing without the race detector, which needs a C compiler))
+	go test $(RACE) ./...
+
+lint: lint-go lint-ts
+
+lint-go:
+	go vet -tags interop ./...
+	golangci-lint run
+
+lint-ts: $(NPM)
+	$(NPM_BIN)/eslint --max-warnings 0
+	$(NPM_BIN)/tsc -p interop --noEmit
+	rm -rf bin/page
+	$(NPM_BIN)/tsc -p $(CONSOLE)/page --outDir bin/page
+	@diff -ru $(CONSOLE)/assets/page bin/page || { echo 'The compiled page is stale: run `make page`.' >&2; exit 1; }
+
+# Needs chromium, prometheus and temporal on PATH.
+interop: $(CONSOLE)/assets/npm $(NPM)
+	$(NPM_BIN)/tsc -p interop
+	go test -tags interop -count 1 ./interop/...
+
+# The compiled page is committed, because `go install` cannot run tsc.
+page: $(NPM)
+	rm -rf $(CONSOLE)/assets/page
+	$(NPM_BIN)/tsc -p $(CONSOLE)/page
+
+clean:
+	rm -rf bin node_modules interop/dist $(CONSOLE)/assets/npm
+
+$(NPM): package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier
+
+# Each line of pins.txt starts with PACKAGE@VERSION/FILE.
+$(CONSOLE)/assets/npm: $(CONSOLE)/pins.txt $(NPM)
+	rm -rf $@
+	@while read -r pin _; do \
+		mkdir -p "$@/$${pin%/*}" && cp "node_modules/$${pin%%@*}/$${pin#*/}" "$@/$$pin" || { rm -rf $@; exit 1; }; \
+	done < $<
