@@ -32,6 +32,10 @@ type Error struct {
 	Outcome Outcome
 	// Cause is for logs and traces only.
 	Cause error
+
+	// onlyDelayed says that Retryable rests on a bare delay, such as a
+	// Retry-After header, which is not the upstream's leave to repeat a write.
+	onlyDelayed bool
 }
 
 // Violation is a fault in one input field.
@@ -83,3 +87,13 @@ func (e *Error) Error() string {
 
 // Unwrap returns the private cause.
 func (e *Error) Unwrap() error { return e.Cause }
+
+// ForWrite returns the copy of e that applies to a call that is not idempotent.
+// Such a call is retryable only if it was never sent, or if the upstream said
+// that it was not applied and may be repeated.
+func (e *Error) ForWrite() *Error {
+	write := *e
+	write.OutcomeUnknown = e.OutcomeUnknown || e.Outcome == MaybeApplied
+	write.Retryable = e.Retryable && !e.onlyDelayed && !write.OutcomeUnknown
+	return &write
+}

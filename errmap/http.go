@@ -1,0 +1,121 @@
+package errmap
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"mime"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+const problemMediaType = "application/problem+json"
+
+// FromHTTP classifies an HTTP reply that is not a success. It reads RFC 9457
+// problem details and the JSON forms of google.rpc.Status; for any other body
+// the status alone decides.
+func (u Upstream) FromHTTP(status int, header http.Header, body []byte) *Error {
+	// A bad parameter is an error that still comes with the media type.
+	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	members := decodeObject(body)
+
+	r, ok := jsonStatusReport(members)
+	if !ok {
+		r = &report{
+			category:  httpCategory(status),
+			transient: status >= http.StatusInternalServerError && status != http.StatusNotImplemented,
+		}
+		switch {
+		case mediaType == problemMediaType:
+			r.readProblem(members)
+		case members != nil:
+			r.message = cmp.Or(members.text("detail", "message", "error", "title"), asObject(members["error"]).text("message"))
+		case mediaType == "text/plain":
+			r.message = string(body)
+		}
+	}
+	r.readRetryAfter(header)
+
+	excerpt := clip(string(body[:min(len(body), maxCause+1)]), maxCause)
+	return u.classify(r, fmt.Errorf("HTTP %d: %s", status, excerpt))
+}
+
+func httpCategory(status int) Category {
+	switch status {
+	case http.StatusUnauthorized:
+		return Unauthenticated
+	case http.StatusForbidden:
+		return PermissionDenied
+	case http.StatusNotFound, http.StatusGone:
+		return NotFound
+	case http.StatusPaymentRequired, http.StatusConflict, http.StatusPreconditionFailed, http.StatusPreconditionRequired:
+		return FailedPrecondition
+	case http.StatusTooManyRequests:
+		return ResourceExhausted
+	case http.StatusMethodNotAllowed, http.StatusNotImplemented:
+		return Unimplemented
+	case http.StatusBadGateway, http.StatusServiceUnavailable:
+		return Unavailable
+	case http.StatusRequestTimeout, http.StatusGatewayTimeout:
+		return DeadlineExceeded
+	}
+	if status >= http.StatusBadRequest && status < http.StatusInternalServerError {
+		return InvalidArgument
+	}
+	return Internal
+}
+
+func (r *report) readRetryAfter(header http.Header) {
+	value := header.Get("Retry-After")
+	if value == "" {
+		return
+	}
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil {
+		r.noteDelay(seconds)
+	} else if at, err := http.ParseTime(value); err == nil {
+		// The upstream's own clock, where it gives it, takes skew out.
+		now, err := http.ParseTime(header.Get("Date"))
+		if err != nil {
+			now = time.Now()
+		}
+		r.noteDelay(max(0, at.Sub(now).Seconds()))
+	}
+}
+
+// object is a JSON object from an upstream. Its accessors treat a member of the
+// wrong type as absent, so that one odd member does not cost the others.
+type object map[string]any
+
+// decodeObject returns nil if body is not a JSON object.
+func decodeObject(body []byte) object {
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\uFEFF"))))
+	decoder.UseNumber()
+	var members object
+	if decoder.Decode(&members) != nil {
+		return nil
+	}
+	return members
+}
+
+func asObject(value any) object {
+	members, _ := value.(map[string]any)
+	return members
+}
+
+// text returns the first of the named members that is a string with content.
+func (o object) text(names ...string) string {
+	for _, name := range names {
+		if text, _ := o[name].(string); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+func (o object) number(name string) (float64, bool) {
+	literal, _ := o[name].(json.Number)
+	number, err := literal.Float64()
+	return number, err == nil
+}

@@ -1,0 +1,97 @@
+package errmap
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+)
+
+// Upstream classifies the failures of one service.
+type Upstream struct {
+	// Name is what clients know the service by.
+	Name     string
+	Messages Messages
+	// Metadata lists the keys of ErrorInfo.metadata, and the members of problem
+	// details, that clients may see.
+	Metadata []string
+}
+
+// Messages says which of an upstream's texts clients see. It concerns caller
+// faults only: the text of a server fault is never passed.
+type Messages string
+
+const (
+	// MessagesSafe, the default, passes a text that the upstream shows to be
+	// written for callers, unless it holds something internal.
+	MessagesSafe Messages = "safe"
+	// MessagesTrust passes every text.
+	MessagesTrust Messages = "trust"
+	// MessagesHide passes no text and no violations.
+	MessagesHide Messages = "hide"
+)
+
+// Unreachable is a connection that was refused or lost, or a DNS or TLS failure.
+func (u Upstream) Unreachable(cause error, outcome Outcome) *Error {
+	return u.failure(Unavailable, OriginNetwork, outcome, cause)
+}
+
+// Interrupted is a call cut short because ctx has ended. A transport may notice
+// a deadline just before ctx does, so a live ctx counts as past its deadline.
+func (u Upstream) Interrupted(ctx context.Context, outcome Outcome) *Error {
+	cause := cmp.Or(context.Cause(ctx), context.DeadlineExceeded)
+	if !errors.Is(ctx.Err(), context.Canceled) {
+		return u.failure(DeadlineExceeded, OriginRequestEnded, outcome, cause)
+	}
+	e := u.failure(Cancelled, OriginRequestEnded, outcome, cause)
+	e.Message = "the call to " + u.Name + " was cancelled"
+	return e
+}
+
+// Refused is a call that the gateway chose not to make. Only the log shows why.
+func (u Upstream) Refused(reason string) *Error {
+	return u.failure(Unavailable, OriginGateway, NotSent, errors.New(reason))
+}
+
+// BadReply is a reply that cannot be read.
+func (u Upstream) BadReply(cause error) *Error {
+	e := BadValue(u.Name, u.Name+" sent a reply that could not be read")
+	e.Cause = cause
+	return e
+}
+
+// ReplyTooLarge is a reply of more than limit bytes.
+func (u Upstream) ReplyTooLarge(limit int) *Error {
+	e := BadValue(u.Name, fmt.Sprintf("%s sent a reply larger than limits.reply_size (%d bytes)", u.Name, limit))
+	e.Cause = fmt.Errorf("the reply is over %d bytes", limit)
+	return e
+}
+
+// BadValue is a value in a reply that its field cannot hold: one of the wrong
+// type, an unknown enum value, or a null. Clients see message, so it must not
+// quote the value. upstream is empty if it is not known.
+func BadValue(upstream, message string) *Error {
+	e := Upstream{Name: upstream}.failure(Internal, OriginUpstream, MaybeApplied, nil)
+	e.Code, e.Message = CodeBadUpstreamResponse, clip(message, maxMessage)
+	return e
+}
+
+// MissingKey is a key that a batch reply left out.
+func (u Upstream) MissingKey() *Error {
+	return u.failure(NotFound, OriginUpstream, NotApplied, errors.New("the batch reply has no item for the key"))
+}
+
+// AuthFailed replaces an UNAUTHENTICATED error for a call that carried only the
+// gateway's own credentials. Passed on, it would make a frontend log its user out.
+func (u Upstream) AuthFailed(cause *Error) *Error {
+	e := u.failure(Internal, OriginUpstream, NotApplied, cause)
+	e.Code, e.Message = CodeUpstreamAuthFailed, u.Name+" did not accept the gateway's credentials"
+	return e
+}
+
+// failure returns an error that holds nothing of the upstream's own words.
+func (u Upstream) failure(category Category, origin Origin, outcome Outcome, cause error) *Error {
+	e := New(category, u.Name+" "+category.traits().predicate)
+	e.Upstream, e.Origin, e.Outcome, e.Cause = u.Name, origin, outcome, cause
+	return e
+}
