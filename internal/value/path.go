@@ -1,0 +1,64 @@
+package value
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Path leads into a value. The empty Path is the value itself.
+type Path []Step
+
+// Step is a member's name. One made of digits also indexes a list.
+type Step struct {
+	Name  *Name
+	Index int // -1 unless the name is a number
+}
+
+// ParsePath reads a dotted path such as "address.lines.0".
+func ParsePath(text string) (Path, error) {
+	if text == "" {
+		return nil, nil
+	}
+	var path Path
+	for name := range strings.SplitSeq(text, ".") {
+		if name == "" || strings.ContainsAny(name, "[]{}") {
+			return nil, fmt.Errorf("%q is not a path; write names and list positions with dots between them, as in items.0.id", text)
+		}
+		index, err := strconv.Atoi(name)
+		if err != nil || index < 0 {
+			index = -1
+		}
+		path = append(path, Step{NewName(name), index})
+	}
+	return path, nil
+}
+
+func (p Path) String() string {
+	names := make([]string, len(p))
+	for i, step := range p {
+		names[i] = step.Name.String()
+	}
+	return strings.Join(names, ".")
+}
+
+// At returns what lies at path, or Absent.
+func (v Value) At(path Path) Value {
+	for _, step := range path {
+		if step.Index >= 0 && v.form() == formList {
+			v = v.Index(step.Index)
+		} else {
+			v = v.Get(step.Name)
+		}
+	}
+	return v
+}
+
+// HasAt is [Value.Has] for the last step of a path, which must not be empty.
+func (v Value) HasAt(path Path) bool {
+	last := len(path) - 1
+	if v = v.At(path[:last]); v.form() == formList {
+		return !v.At(path[last:]).IsNil()
+	}
+	return v.Has(path[last].Name)
+}

@@ -1,0 +1,140 @@
+package value
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"strconv"
+)
+
+func (v Value) span() []byte {
+	n := v.node()
+	return v.doc.Bytes[n.a:n.b:n.b]
+}
+
+// Text returns a scalar as plain text: a string's characters, a number's
+// digits, true or false. Other kinds give nil. The result must not be changed.
+func (v Value) Text() []byte {
+	switch v.form() {
+	case formJSONString:
+		if v.node().flags&flagEscaped != 0 {
+			return unescape(v.span())
+		}
+		return v.span()
+	case formRawString, formNumberText:
+		return v.span()
+	default:
+		return v.AppendText(nil)
+	}
+}
+
+// AppendText appends [Value.Text] to dst.
+func (v Value) AppendText(dst []byte) []byte {
+	switch v.form() {
+	case formBool:
+		return strconv.AppendBool(dst, v.IsTrue())
+	case formInt:
+		return strconv.AppendInt(dst, int64(v.node().bits()), 10)
+	case formUint:
+		return strconv.AppendUint(dst, v.node().bits(), 10)
+	case formFloat32:
+		return appendFloat(dst, math.Float64frombits(v.node().bits()), 32)
+	case formFloat64:
+		return appendFloat(dst, math.Float64frombits(v.node().bits()), 64)
+	case formJSONString, formRawString, formNumberText:
+		return append(dst, v.Text()...)
+	default:
+		return dst
+	}
+}
+
+// appendFloat uses an exponent where JavaScript does.
+func appendFloat(dst []byte, f float64, bitSize int) []byte {
+	format := byte('f')
+	if abs := math.Abs(f); abs != 0 && (abs < 1e-6 || abs >= 1e21) {
+		format = 'e'
+	}
+	return strconv.AppendFloat(dst, f, format, -1, bitSize)
+}
+
+// unescape decodes the inside of a JSON string that has been checked.
+func unescape(inside []byte) []byte {
+	var s string
+	_ = json.Unmarshal(append(append([]byte{'"'}, inside...), '"'), &s) // the parser has accepted it
+	return []byte(s)
+}
+
+// ShortName returns a string without the type prefix given to [Doc.Enum].
+func (v Value) ShortName() []byte {
+	return v.Text()[v.node().aux:]
+}
+
+// AppendInteger appends the digits of a whole number, of any size and however
+// it was written (7, 7.0, 0.7e1). For anything else it returns dst and false.
+func (v Value) AppendInteger(dst []byte) ([]byte, bool) {
+	switch v.form() {
+	case formInt, formUint:
+		return v.AppendText(dst), true
+	case formNumberText:
+		if v.node().flags&flagFraction == 0 {
+			return append(dst, v.span()...), true
+		}
+	case formFloat32, formFloat64:
+	default:
+		return dst, false
+	}
+	text := v.Text()
+	if whole, fraction, _ := bytes.Cut(text, []byte(".")); !bytes.ContainsAny(text, "eE") {
+		if len(bytes.TrimLeft(fraction, "0")) > 0 {
+			return dst, false
+		}
+		return append(dst, whole...), true
+	}
+	// Past 2^53 a float would make digits up.
+	f, err := strconv.ParseFloat(string(text), 64)
+	if err != nil || f != math.Trunc(f) || math.Abs(f) > 1<<53 {
+		return dst, false
+	}
+	return strconv.AppendInt(dst, int64(f), 10), true
+}
+
+// AppendKey appends a scalar as a join key, under which 1, 1.0 and "1" are one.
+func (v Value) AppendKey(dst []byte) []byte {
+	if key, ok := v.AppendInteger(dst); ok {
+		return key
+	}
+	return v.AppendText(dst)
+}
+
+// Int64 returns the value of a whole number, or of a string that spells one.
+func (v Value) Int64() (int64, bool) {
+	if v.form() == formInt {
+		return int64(v.node().bits()), true
+	}
+	var room [24]byte
+	n, err := strconv.ParseInt(string(v.AppendKey(room[:0])), 10, 64)
+	return n, err == nil
+}
+
+// AppendNumber appends, digit for digit, a number that a float64 can hold, or a
+// string that spells one. For anything else it returns dst and false.
+func (v Value) AppendNumber(dst []byte) ([]byte, bool) {
+	switch v.form() {
+	case formInt, formUint, formFloat32, formFloat64:
+		return v.AppendText(dst), true
+	case formNumberText, formJSONString, formRawString:
+		text := v.Text()
+		if end, _ := scanNumber(text, 0); end != len(text) {
+			return dst, false
+		}
+		const surelyFinite = 300 // digits
+		if len(text) > surelyFinite || bytes.ContainsAny(text, "eE") {
+			if _, err := strconv.ParseFloat(string(text), 64); err != nil {
+				return dst, false
+			}
+		}
+		return append(dst, text...), true
+	default:
+		return dst, false
+	}
+}
