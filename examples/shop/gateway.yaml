@@ -1,0 +1,20 @@
+# `gateway demo` runs this file. To run each part as its own process instead:
+#
+#   gateway demo service orders     # likewise reviews, inventory and customers
+#   gateway serve -c gateway.yaml
+schema: schema.graphql
+
+graphiql:
+  query: welcome.graphql
+
+upstreams:
+  orders:
+    url: ${ORDERS_URL:-http://127.0.0.1:9001}
+  reviews:
+    url: ${REVIEWS_URL:-http://127.0.0.1:9002}
+  inventory:
+    url: ${INVENTORY_URL:-grpc://127.0.0.1:9003}
+    protos: [inventory.proto]
+  customers:
+    # With no protos, the gateway asks the server for them by reflection.
+    url: ${CUSTOMERS_URL:-grpc://127.0.0.1:9004}
