@@ -1,0 +1,10 @@
+// What the scripts in pins.txt leave on `window`. The page is not bundled, so
+// it imports only types from these packages.
+declare const React: typeof import("react");
+declare const ReactDOM: typeof import("react-dom/client");
+declare const GraphiQL: typeof import("graphiql").GraphiQL & {
+  createFetcher(options: {
+    url: string;
+    enableIncrementalDelivery: boolean;
+  }): import("graphiql").GraphiQLProps["fetcher"];
+};

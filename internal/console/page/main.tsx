@@ -1,0 +1,17 @@
+const root = document.getElementById("console");
+if (root === null) {
+  throw new Error("the page has no #console element");
+}
+
+const fetcher = GraphiQL.createFetcher({ url: "graphql", enableIncrementalDelivery: false });
+
+ReactDOM.createRoot(root).render(
+  <GraphiQL
+    fetcher={fetcher}
+    defaultQuery={root.dataset.query === "" ? undefined : root.dataset.query}
+    inputValueDeprecation
+    schemaDescription
+  >
+    <GraphiQL.Logo>Breakwater</GraphiQL.Logo>
+  </GraphiQL>,
+);
