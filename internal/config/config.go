@@ -1,0 +1,98 @@
+// Package config reads and checks gateway.yaml.
+//
+// To add a key, add a struct field with a yaml tag. Numbers, sizes and
+// durations must be positive unless the field is tagged zero:"ok", and a string
+// tagged choices:"a b" must be one of those.
+package config
+
+import (
+	"strings"
+	"time"
+
+	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/policy"
+)
+
+// Config is gateway.yaml, with defaults filled in. Its paths have been joined
+// to the folder of the file.
+type Config struct {
+	// File is the path that the config was read from.
+	File   string
+	Listen string `yaml:"listen"`
+	// Admin is the address of the admin server, or empty for none.
+	Admin string `yaml:"admin"`
+	// Schema lists the SDL files, sorted, each once.
+	Schema []string `yaml:"schema"`
+	// Policy comes before Upstreams, which start from it: keys are decoded in
+	// the order of the fields.
+	Policy    policy.Config        `yaml:"policy"`
+	Upstreams map[string]*Upstream `yaml:"upstreams"`
+	Limits    Limits               `yaml:"limits"`
+	Shutdown  Shutdown             `yaml:"shutdown"`
+	GraphiQL  GraphiQL             `yaml:"graphiql"`
+
+	places map[string]place
+}
+
+// Limits bound what one request may cost.
+type Limits struct {
+	RequestTimeout time.Duration `yaml:"request_timeout"`
+	// BodySize bounds a client's request.
+	BodySize Size `yaml:"body_size"`
+	// ReplySize bounds an upstream's reply, after decompression.
+	ReplySize Size `yaml:"reply_size"`
+}
+
+// Shutdown times the two steps of stopping, which run one after the other.
+type Shutdown struct {
+	// DrainDelay is how long to keep serving while reporting not ready.
+	DrainDelay time.Duration `yaml:"drain_delay" zero:"ok"`
+	// Timeout is how long to wait for the requests in flight.
+	Timeout time.Duration `yaml:"timeout"`
+}
+
+// GraphiQL configures the page at /.
+type GraphiQL struct {
+	// Query is the path of the operation that the page opens on, if any.
+	Query string `yaml:"query"`
+}
+
+func defaults() *Config {
+	return &Config{
+		Listen:   "127.0.0.1:4000",
+		Policy:   policy.Defaults(),
+		Limits:   Limits{RequestTimeout: 10 * time.Second, BodySize: 1 << 20, ReplySize: 16 << 20},
+		Shutdown: Shutdown{DrainDelay: 5 * time.Second, Timeout: 15 * time.Second},
+	}
+}
+
+// Position returns the place of a key, such as "upstreams", "orders", "url", or
+// of its nearest parent that the file has. An item of a list goes by its index.
+func (c *Config) Position(keys ...string) problem.Position {
+	for n := len(keys); n > 0; n-- {
+		if found, ok := c.places[keyPath(keys[:n]).id()]; ok {
+			return found.at
+		}
+	}
+	return problem.Position{File: c.File}
+}
+
+// keyPath leads from the top of a file to one of its values.
+type keyPath []string
+
+func (p keyPath) child(keys ...string) keyPath { return append(p[:len(p):len(p)], keys...) }
+
+func (p keyPath) String() string { return strings.Join(p, ".") }
+
+// id tells paths apart even when a key holds a dot.
+func (p keyPath) id() string { return strings.Join(p, "\x00") }
+
+// place is what the decoder saw at a keyPath.
+type place struct {
+	at problem.Position
+	// written is a scalar before expansion. Problems quote this, never the
+	// expanded value, which may be a secret.
+	written string
+	// faulty says that the value already has its problem.
+	faulty bool
+}

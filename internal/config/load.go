@@ -1,0 +1,92 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/breakwater-graphql/breakwater/internal/problem"
+)
+
+// Load reads the config at path and reports all that is wrong with it.
+//
+// Even with problems it returns what it could read, so that one run can check
+// the schema too; an upstream's URL may then be nil. The config is nil only if
+// the file cannot be read or is not YAML.
+func Load(path string, lookupEnv func(string) (string, bool)) (*Config, problem.List) {
+	var problems problem.List
+	root := parse(path, &problems)
+	if root == nil {
+		return nil, problems
+	}
+
+	c := defaults()
+	c.File, c.places = path, map[string]place{}
+	d := decoder{file: path, problems: &problems, places: c.places, lookupEnv: lookupEnv}
+	d.created = func(value any) {
+		if upstream, ok := value.(*Upstream); ok {
+			upstream.Policy = c.Policy
+		}
+	}
+	d.decode(reflect.ValueOf(c).Elem(), root, nil, "")
+
+	checker{c, &problems}.check()
+	return c, problems
+}
+
+func parse(path string, problems *problem.List) *yaml.Node {
+	source, err := os.ReadFile(path)
+	if err != nil {
+		problems.Addf(problem.Position{File: path}, "cannot read the config: %v; check the path", withoutPath(err))
+		return nil
+	}
+	documents := yaml.NewDecoder(bytes.NewReader(source))
+	var root yaml.Node
+	for {
+		var document yaml.Node
+		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return &root
+		case err != nil:
+			reportSyntax(path, source, err, problems)
+			return nil
+		case isNull(&root):
+			root = *document.Content[0]
+		case !isNull(document.Content[0]):
+			problems.Addf(problem.Position{File: path, Line: document.Line}, `the config is one YAML document; remove this "---"`)
+		}
+	}
+}
+
+var (
+	syntaxError    = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	variableInFlow = regexp.MustCompile(`(?m)^[^#"'\n]*[\[{][^#"'\n]*\$\{`)
+)
+
+func reportSyntax(path string, source []byte, err error, problems *problem.List) {
+	parts := syntaxError.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(parts[1])
+	fix := "check the indentation (spaces, not tabs) and the quotes near this line"
+	if found := variableInFlow.FindIndex(source); found != nil && strings.Contains(parts[2], "expected ','") {
+		line = 1 + bytes.Count(source[:found[0]], []byte("\n"))
+		fix = `inside {…} or […], put quotes around "${NAME}"`
+	}
+	problems.Addf(problem.Position{File: path, Line: line}, "not valid YAML: %s; %s", parts[2], fix)
+}
+
+// withoutPath strips the path from a file error. A path may come from a
+// variable that holds, by mistake, the private key itself.
+func withoutPath(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}

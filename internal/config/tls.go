@@ -1,0 +1,67 @@
+package config
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"os"
+)
+
+// TLS says how to verify an upstream, and how to prove the gateway to it.
+type TLS struct {
+	// CA is a PEM file of the roots to trust, in place of the system's.
+	CA string `yaml:"ca"`
+	// Cert and Key are the PEM files for mutual TLS.
+	Cert string `yaml:"cert"`
+	Key  string `yaml:"key"`
+	// ServerName is the name to verify, if it is not the host of the URL.
+	ServerName string `yaml:"server_name"`
+}
+
+// TLSConfig returns the settings for connections to the upstream, which the
+// caller may change. It returns nil if the scheme is a plain one.
+func (u *Upstream) TLSConfig() *tls.Config { return u.tlsConfig.Clone() }
+
+func (c checker) loadTLS(path keyPath, u *Upstream) {
+	if u.hasScheme("grpc", "http") {
+		if u.TLS != (TLS{}) {
+			c.fault(path, "has no effect on a %[1]s:// url; change that to %[1]ss://, or remove tls", u.URL.Scheme)
+		}
+		return
+	}
+	u.tlsConfig = &tls.Config{MinVersion: tls.VersionTLS12, ServerName: u.TLS.ServerName}
+
+	if roots, ok := c.read(path.child("ca"), &u.TLS.CA); ok {
+		u.tlsConfig.RootCAs = x509.NewCertPool()
+		if !u.tlsConfig.RootCAs.AppendCertsFromPEM(roots) {
+			c.fault(path.child("ca"), `the file holds no certificate; it must be PEM, with a "BEGIN CERTIFICATE" line`)
+		}
+	}
+
+	cert, hasCert := c.read(path.child("cert"), &u.TLS.Cert)
+	key, hasKey := c.read(path.child("key"), &u.TLS.Key)
+	switch {
+	case u.TLS.Cert != "" && u.TLS.Key == "":
+		c.fault(path.child("key"), "is required with cert; add the path of the private key")
+	case u.TLS.Cert == "" && u.TLS.Key != "":
+		c.fault(path.child("cert"), "is required with key; add the path of the certificate")
+	case hasCert && hasKey:
+		pair, err := tls.X509KeyPair(cert, key)
+		if err != nil {
+			c.fault(path.child("cert"), "%v; cert and key must be a matching pair of PEM files, not encrypted", err)
+			return
+		}
+		u.tlsConfig.Certificates = []tls.Certificate{pair}
+	}
+}
+
+// read resolves the optional path in name, and returns what the file holds.
+func (c checker) read(path keyPath, name *string) ([]byte, bool) {
+	if *name = c.file(path, *name); !isFile(*name) {
+		return nil, false
+	}
+	content, err := os.ReadFile(*name)
+	if err != nil {
+		c.fault(path, "cannot read the file: %v; check its permissions", withoutPath(err))
+	}
+	return content, err == nil
+}
