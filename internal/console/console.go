@@ -86,7 +86,7 @@ func (c *console) serveFile(w http.ResponseWriter, r *http.Request, name string)
 	}
 	w.Header().Set("Cache-Control", caching)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	http.ServeFileFS(w, r, c.files, name)
+	http.ServeFileFS(w, r, c.files, name) //nolint:gosec // Only embedded files are within reach.
 }
 
 // contentSecurityPolicy allows the CDN's files one by one, since anyone can
