@@ -1,0 +1,196 @@
+package schema
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+)
+
+// Binding is the call that a field makes: its @grpc or @rest directive.
+type Binding struct {
+	// Index is the binding's place in [Schema.Bindings].
+	Index int
+	Owner *ast.Definition
+	Field *ast.FieldDefinition
+	// IsMutation is true for the fields of the mutation type.
+	IsMutation bool
+
+	Upstream string
+	// One of GRPC and REST is set.
+	GRPC    *GRPC
+	REST    *REST
+	Headers []Parameter
+	Select  value.Path
+	Batch   *Batch
+	NullOn  []errmap.Category
+	// Idempotent is nil unless the directive says.
+	Idempotent *bool
+
+	arguments arguments
+}
+
+// GRPC is what is particular to @grpc.
+type GRPC struct {
+	// Method is "package.Service/Method".
+	Method  string
+	Request Template
+}
+
+// REST is what is particular to @rest.
+type REST struct {
+	Method string
+	Path   Text
+	Query  []Parameter
+	// Body is nil if there is none.
+	Body Template
+}
+
+// Parameter is a header or a part of a query string.
+type Parameter struct {
+	At *ast.Position
+	// Name is empty if Value is an object whose members are the parameters.
+	Name  string
+	Value Template
+	// Separator joins a list into one value. If empty, the parameter repeats.
+	Separator string
+}
+
+// Name is the field's coordinate, such as "Order.stock".
+func (b *Binding) Name() string { return b.Owner.Name + "." + b.Field.Name }
+
+// At returns the place of one of the directive's arguments, or of the directive
+// if that argument is not given.
+func (b *Binding) At(argument string) problem.Position {
+	return Position(b.arguments.position(argument))
+}
+
+// IsList reports whether the field's type is a list.
+func (b *Binding) IsList() bool { return b.Field.Type.Elem != nil }
+
+// References returns those that go into the call, which a batch's key does not.
+func (b *Binding) References() []*Reference {
+	var templates []Template
+	parameters := b.Headers
+	if b.GRPC != nil {
+		templates = []Template{b.GRPC.Request}
+	} else {
+		templates = []Template{b.REST.Path, b.REST.Body}
+		parameters = slices.Concat(b.REST.Query, parameters)
+	}
+	for _, p := range parameters {
+		templates = append(templates, p.Value)
+	}
+	return References(templates...)
+}
+
+func (l *loader) compileBinding(owner *ast.Definition, field *ast.FieldDefinition, protocol string, args arguments) {
+	before := len(l.problems)
+	args.require("upstream")
+	b := &Binding{
+		Index:      len(l.schema.Bindings),
+		Owner:      owner,
+		Field:      field,
+		IsMutation: owner == l.schema.Public.Mutation,
+		Upstream:   args.text("upstream"),
+		Headers:    l.parameters("headers", args.values["headers"]),
+		Select:     args.path("select"),
+		Batch:      l.batch(args.values["batch"]),
+		NullOn:     l.categories("nullOn", args.values["nullOn"]),
+		Idempotent: args.boolean("idempotent"),
+		arguments:  args,
+	}
+	if protocol == "grpc" {
+		b.GRPC = l.grpc(args)
+	} else {
+		b.REST = l.rest(args)
+	}
+	l.checkBinding(b, len(l.problems) == before)
+	l.schema.bindings[field] = b
+	l.schema.Bindings = append(l.schema.Bindings, b)
+}
+
+func (l *loader) grpc(args arguments) *GRPC {
+	args.require("method")
+	g := &GRPC{Method: args.text("method"), Request: l.template(args.values["request"])}
+	if g.Request == nil {
+		g.Request = &Reference{At: args.at, Source: Args}
+	}
+	return g
+}
+
+var restMethods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+
+func (l *loader) rest(args arguments) *REST {
+	args.require("path")
+	r := &REST{
+		Method: http.MethodGet,
+		Path:   l.interpolated(args.position("path"), args.text("path")),
+		Query:  l.parameters("query", args.values["query"]),
+		Body:   l.template(args.values["body"]),
+	}
+	if args.has("method") {
+		if r.Method = args.text("method"); !slices.Contains(restMethods, r.Method) {
+			l.addf(args.position("method"), "unknown method %s; %s", r.Method, problem.Suggest(r.Method, restMethods))
+		}
+	}
+	if r.Body != nil && r.Method == http.MethodGet {
+		l.addf(args.position("body"), "a GET has no body; add method: POST, or use query")
+	}
+	if path := args.text("path"); path != "" && path[0] != '/' {
+		l.addf(args.position("path"), "a path follows the upstream's url, and so starts with a slash")
+	}
+	for _, part := range r.Path {
+		if strings.ContainsAny(part.Literal, "{}#") {
+			l.addf(args.position("path"), "a path holds no {, } or # but for references, as in /orders/{$args.id}; percent-encode any that is meant")
+		}
+	}
+	return r
+}
+
+// parameters reads {name: value}, [{name: "…", value: …}], or one reference to
+// an object.
+func (l *loader) parameters(argument string, v *ast.Value) []Parameter {
+	if v == nil {
+		return nil
+	}
+	var list []Parameter
+	if v.Kind == ast.ListValue {
+		for _, item := range items(v) {
+			if args, ok := l.objectArguments("an item of "+argument, item, "name", "value", "separator"); ok {
+				args.require("name", "value")
+				list = append(list, Parameter{item.Position, args.text("name"), l.template(args.values["value"]), args.text("separator")})
+			}
+		}
+		return list
+	}
+	template := l.template(v)
+	if object, ok := template.(Object); ok {
+		for _, entry := range object {
+			list = append(list, Parameter{At: entry.At, Name: entry.Name, Value: entry.Value})
+		}
+		return list
+	}
+	if reference, ok := template.(*Reference); ok && reference.Source == Args && argument == "query" {
+		return []Parameter{{At: v.Position, Value: reference}}
+	}
+	l.addf(v.Position, `%s must be an object, as in {name: "$args.name"}, or a list of {name, value}`, argument)
+	return nil
+}
+
+func (l *loader) categories(argument string, v *ast.Value) []errmap.Category {
+	var list []errmap.Category
+	for _, item := range items(v) {
+		category, ok := errmap.ParseCategory(item.Raw)
+		if !ok {
+			l.addf(item.Position, "%s takes categories, and %s is not one; %s", argument, item, problem.Suggest(item.Raw, errmap.CategoryNames()))
+		}
+		list = append(list, category)
+	}
+	return list
+}

@@ -1,0 +1,155 @@
+package schema
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/parser"
+	"github.com/vektah/gqlparser/v2/validator"
+
+	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+)
+
+// Load compiles one or more sources, and reports every problem that it finds.
+// Beside problems it may still return a Schema, which is good only for further
+// checks.
+func Load(sources ...*ast.Source) (*Schema, problem.List) {
+	l := &loader{
+		literals: value.NewDoc(),
+		schema: &Schema{
+			bindings: map[*ast.FieldDefinition]*Binding{},
+			from:     map[*ast.FieldDefinition]value.Path{},
+			when:     map[string]*When{},
+		},
+	}
+	doc := l.parse(sources)
+	if doc == nil {
+		return nil, l.problems
+	}
+	uses := l.takeDirectives(doc)
+	l.checkNames(doc)
+
+	public, err := validator.ValidateSchemaDocument(doc)
+	if err != nil {
+		l.addParserError(sources[0], err)
+		return nil, l.problems
+	}
+	if public.Query == nil {
+		l.problems.Addf(problem.Position{File: sources[0].Name, Line: 1}, "the schema has no Query type; add `type Query` with at least one field")
+		return nil, l.problems
+	}
+	l.schema.Public = public
+	for _, use := range uses {
+		l.compile(use)
+	}
+	l.checkRoots()
+	return l.schema, l.problems
+}
+
+type loader struct {
+	schema   *Schema
+	literals *value.Doc
+	problems problem.List
+}
+
+func (l *loader) addf(at *ast.Position, format string, args ...any) {
+	l.problems.Addf(Position(at), format, args...)
+}
+
+func (l *loader) addParserError(fallback *ast.Source, err error) {
+	at, message := problem.Position{File: fallback.Name}, err.Error()
+	if located, ok := errors.AsType[*gqlerror.Error](err); ok {
+		message = located.Message
+		if file, ok := located.Extensions["file"].(string); ok {
+			at.File = file
+		}
+		if len(located.Locations) > 0 {
+			at.Line, at.Column = located.Locations[0].Line, located.Locations[0].Column
+		}
+	}
+	l.problems.Addf(at, "%s", message)
+}
+
+// parse returns nil if any source has a syntax error.
+func (l *loader) parse(sources []*ast.Source) *ast.SchemaDocument {
+	doc := &ast.SchemaDocument{}
+	for _, source := range append([]*ast.Source{validator.Prelude}, sources...) {
+		part, err := parser.ParseSchema(source)
+		if err != nil {
+			l.addParserError(source, err)
+			continue
+		}
+		doc.Merge(part)
+	}
+	if len(l.problems) > 0 {
+		return nil
+	}
+	// The parser's prelude offers @defer, which the engine does not carry out.
+	doc.Directives = slices.DeleteFunc(doc.Directives, func(d *ast.DirectiveDefinition) bool { return d.Name == "defer" })
+	return doc
+}
+
+// checkNames reports every unknown type and directive, where the validator
+// would stop at the first. It patches each up so that checking can go on.
+func (l *loader) checkNames(doc *ast.SchemaDocument) {
+	definitions := slices.Concat(doc.Definitions, doc.Extensions)
+	types := map[string]bool{}
+	for _, def := range definitions {
+		types[def.Name] = true
+	}
+	known, patched := slices.Collect(maps.Keys(types)), map[string]bool{}
+	checkType := func(t *ast.Type) {
+		if name := t.Name(); !types[name] {
+			l.addf(t.Position, "type %s is not defined; %s", name, problem.Suggest(name, known))
+			if !patched[name] {
+				patched[name] = true
+				doc.Definitions = append(doc.Definitions, &ast.Definition{Kind: ast.Scalar, Name: name, Position: t.Position})
+			}
+		}
+	}
+
+	directives := slices.Collect(maps.Keys(directiveArguments))
+	for _, d := range doc.Directives {
+		directives = append(directives, d.Name)
+	}
+	unknownDirective := func(d *ast.Directive) bool {
+		if slices.Contains(directives, d.Name) {
+			return false
+		}
+		l.addf(d.Position, "unknown directive @%s; %s", d.Name, problem.Suggest(d.Name, directives))
+		return true
+	}
+
+	for _, def := range definitions {
+		def.Directives = slices.DeleteFunc(def.Directives, unknownDirective)
+		for _, field := range def.Fields {
+			checkType(field.Type)
+			field.Directives = slices.DeleteFunc(field.Directives, unknownDirective)
+			for _, arg := range field.Arguments {
+				checkType(arg.Type)
+			}
+		}
+	}
+}
+
+// checkRoots requires a call for each root field, which has no parent to read.
+func (l *loader) checkRoots() {
+	public := l.schema.Public
+	if public.Subscription != nil {
+		l.addf(public.Subscription.Position, "subscriptions are not supported; remove type %s", public.Subscription.Name)
+	}
+	for _, root := range []*ast.Definition{public.Query, public.Mutation} {
+		if root == nil {
+			continue
+		}
+		for _, field := range root.Fields {
+			if _, bound := l.schema.bindings[field]; !bound && field.Name != "__schema" && field.Name != "__type" {
+				l.addf(field.Position, "%s.%s has nothing to get its value from; add @rest or @grpc", root.Name, field.Name)
+			}
+		}
+	}
+}

@@ -1,0 +1,66 @@
+// Package schema compiles SDL with the gateway's directives into a checked,
+// immutable model: the schema that clients see, and where each field's value
+// comes from. It does no I/O, and knows nothing of the configured upstreams.
+package schema
+
+import (
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/formatter"
+
+	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+)
+
+// Schema is a compiled schema.
+type Schema struct {
+	// Public is what clients see: it has none of the gateway's directives.
+	Public *ast.Schema
+	// Bindings lists the fields that call an upstream, in the order written.
+	Bindings []*Binding
+
+	bindings map[*ast.FieldDefinition]*Binding
+	from     map[*ast.FieldDefinition]value.Path
+	when     map[string]*When
+}
+
+// Binding returns the call that a field makes, or nil for a plain field.
+func (s *Schema) Binding(field *ast.FieldDefinition) *Binding { return s.bindings[field] }
+
+// From returns where a plain field lies in its parent.
+func (s *Schema) From(field *ast.FieldDefinition) value.Path {
+	if path, ok := s.from[field]; ok {
+		return path
+	}
+	return value.Path{{Name: value.NewName(field.Name), Index: -1}}
+}
+
+// When returns the rule that recognises an object type, or nil.
+func (s *Schema) When(object *ast.Definition) *When { return s.when[object.Name] }
+
+// Members returns the object types that a composite type can be.
+func (s *Schema) Members(composite *ast.Definition) []*ast.Definition {
+	var objects []*ast.Definition
+	for _, def := range s.Public.GetPossibleTypes(composite) {
+		if def.Kind == ast.Object {
+			objects = append(objects, def)
+		}
+	}
+	return objects
+}
+
+// SDL returns the public schema as text.
+func (s *Schema) SDL() string {
+	var sdl strings.Builder
+	formatter.NewFormatter(&sdl, formatter.WithIndent("  ")).FormatSchema(s.Public)
+	return sdl.String()
+}
+
+// Position converts a place in the SDL.
+func Position(at *ast.Position) problem.Position {
+	if at == nil || at.Src == nil {
+		return problem.Position{}
+	}
+	return problem.Position{File: at.Src.Name, Line: at.Line, Column: at.Column}
+}
