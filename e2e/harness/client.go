@@ -3,6 +3,7 @@ package harness
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -30,9 +31,7 @@ func (g *Gateway) Post(t testing.TB, r Request) *Response {
 	body, err := json.Marshal(r)
 	must(t, err)
 	header := Header("Content-Type", "application/json")
-	for name, values := range r.Header {
-		header[name] = values
-	}
+	maps.Copy(header, r.Header)
 	return g.Do(t, http.MethodPost, "/graphql", header, string(body))
 }
 

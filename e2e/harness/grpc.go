@@ -71,17 +71,16 @@ func (p Protos) compile(t testing.TB) *descriptorpb.FileDescriptorSet {
 // NewGRPC starts a gRPC server, with reflection, for the services in protos.
 func NewGRPC(t testing.TB, protos Protos, given ...Option) *Upstream {
 	t.Helper()
-	files, err := protodesc.NewFiles(protos.compile(t))
-	must(t, err)
 	u, o := newUpstream(t, "grpc", given)
-	services := &grpcServices{u, files, dynamicpb.NewTypes(files)}
+	u.Redeploy(protos)
+	services := grpcServices{u}
 
 	settings := []grpc.ServerOption{grpc.UnknownServiceHandler(services.serve), grpc.WaitForHandlers(true)}
 	if o.tls != nil {
 		settings = append(settings, grpc.Creds(credentials.NewTLS(o.tls)))
 	}
 	server := grpc.NewServer(settings...)
-	switch described := (reflection.ServerOptions{Services: services, DescriptorResolver: files}); {
+	switch described := (reflection.ServerOptions{Services: services, DescriptorResolver: services}); {
 	case o.oldReflection:
 		reflectionv1alpha.RegisterServerReflectionServer(server, reflection.NewServer(described))
 	case !o.noReflection:
@@ -92,16 +91,31 @@ func NewGRPC(t testing.TB, protos Protos, given ...Option) *Upstream {
 	return u
 }
 
-// grpcServices serves whatever its files describe.
-type grpcServices struct {
-	upstream *Upstream
-	files    *protoregistry.Files
-	types    *dynamicpb.Types
+// Redeploy gives a gRPC server other protos, and drops its connections.
+func (u *Upstream) Redeploy(protos Protos) {
+	u.t.Helper()
+	files, err := protodesc.NewFiles(protos.compile(u.t))
+	must(u.t, err)
+	u.files.Store(files)
+	u.listener.cut()
 }
 
-func (s *grpcServices) GetServiceInfo() map[string]grpc.ServiceInfo {
+// grpcServices serves whatever an upstream's files describe.
+type grpcServices struct{ upstream *Upstream }
+
+func (s grpcServices) FindFileByPath(path string) (protoreflect.FileDescriptor, error) {
+	return s.upstream.files.Load().FindFileByPath(path)
+}
+
+func (s grpcServices) FindDescriptorByName(name protoreflect.FullName) (protoreflect.Descriptor, error) {
+	return s.upstream.files.Load().FindDescriptorByName(name)
+}
+
+func (s grpcServices) types() *dynamicpb.Types { return dynamicpb.NewTypes(s.upstream.files.Load()) }
+
+func (s grpcServices) GetServiceInfo() map[string]grpc.ServiceInfo {
 	services := map[string]grpc.ServiceInfo{}
-	for file := range s.files.RangeFiles {
+	for file := range s.upstream.files.Load().RangeFiles {
 		for i := range file.Services().Len() {
 			services[string(file.Services().Get(i).FullName())] = grpc.ServiceInfo{}
 		}
@@ -109,9 +123,9 @@ func (s *grpcServices) GetServiceInfo() map[string]grpc.ServiceInfo {
 	return services
 }
 
-func (s *grpcServices) serve(_ any, stream grpc.ServerStream) error {
+func (s grpcServices) serve(_ any, stream grpc.ServerStream) error {
 	path, _ := grpc.MethodFromServerStream(stream)
-	found, _ := s.files.FindDescriptorByName(protoreflect.FullName(strings.Replace(path[1:], "/", ".", 1)))
+	found, _ := s.FindDescriptorByName(protoreflect.FullName(strings.Replace(path[1:], "/", ".", 1)))
 	method, ok := found.(protoreflect.MethodDescriptor)
 	if !ok {
 		return status.Error(codes.Unimplemented, "unknown method")
@@ -133,14 +147,14 @@ func (s *grpcServices) serve(_ any, stream grpc.ServerStream) error {
 		return reply.failure.Err()
 	}
 	message := dynamicpb.NewMessage(method.Output())
-	if err := (protojson.UnmarshalOptions{Resolver: s.types}).Unmarshal([]byte(reply.Body), message); err != nil {
+	if err := (protojson.UnmarshalOptions{Resolver: s.types()}).Unmarshal([]byte(reply.Body), message); err != nil {
 		s.upstream.t.Errorf("the reply to %s: %v", path, err)
 		return err
 	}
 	return stream.SendMsg(message)
 }
 
-func (s *grpcServices) receive(stream grpc.ServerStream, path string, method protoreflect.MethodDescriptor) (Call, error) {
+func (s grpcServices) receive(stream grpc.ServerStream, path string, method protoreflect.MethodDescriptor) (Call, error) {
 	call := Call{Method: http.MethodPost, Target: path, Header: http.Header{}}
 	if deadline, ok := stream.Context().Deadline(); ok {
 		call.Timeout = time.Until(deadline)
@@ -153,7 +167,7 @@ func (s *grpcServices) receive(stream grpc.ServerStream, path string, method pro
 	if err := stream.RecvMsg(message); err != nil {
 		return call, err
 	}
-	body, err := protojson.MarshalOptions{Resolver: s.types}.Marshal(message)
+	body, err := protojson.MarshalOptions{Resolver: s.types()}.Marshal(message)
 	call.Body = string(body)
 	return call, err
 }

@@ -6,8 +6,11 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"google.golang.org/protobuf/reflect/protoregistry"
 )
 
 // Upstream is a REST or gRPC server that answers as its test tells it to.
@@ -17,6 +20,7 @@ type Upstream struct {
 
 	t        testing.TB
 	listener *listener
+	files    atomic.Pointer[protoregistry.Files] // Of a gRPC server.
 
 	mu       sync.Mutex
 	handlers map[string]Handler
