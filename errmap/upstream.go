@@ -22,7 +22,7 @@ type Upstream struct {
 type Messages string
 
 const (
-	// MessagesSafe, the default, passes a text that the upstream shows to be
+	// MessagesSafe is the default. It passes a text that the upstream shows to be
 	// written for callers, unless it holds something internal.
 	MessagesSafe Messages = "safe"
 	// MessagesTrust passes every text.
