@@ -118,3 +118,11 @@ func (v Value) link(item Value) *node {
 	child.flags |= flagLinked
 	return child
 }
+
+// Become makes v, wherever it is held, what other is. Both must be of one Doc,
+// and other must not be added to afterwards.
+func (v Value) Become(other Value) {
+	n, o := v.node(), other.node()
+	n.a, n.b, n.form, n.aux = o.a, o.b, o.form, o.aux
+	n.flags = n.flags&flagLinked | o.flags&^flagLinked
+}
