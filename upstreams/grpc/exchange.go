@@ -1,6 +1,7 @@
 package grpc
 
 import (
+	"errors"
 	"slices"
 
 	grpcgo "google.golang.org/grpc"
@@ -57,11 +58,13 @@ func (rawCodec) Marshal(v any) (mem.BufferSlice, error) {
 
 func (rawCodec) Unmarshal(data mem.BufferSlice, v any) error {
 	x := v.(*exchange)
-	if x.reply == nil { // A faulty server may send a second message.
-		x.reply = x.replies.Get()
+	if x.reply != nil {
+		// Left to find this itself, gRPC neither ends the stream nor names the peer.
+		return errors.New("a unary call was sent a second reply")
 	}
+	x.reply = x.replies.Get()
 	size := data.Len()
-	x.reply.Bytes = slices.Grow(x.reply.Bytes[:0], size)[:size]
+	x.reply.Bytes = slices.Grow(x.reply.Bytes, size)[:size]
 	data.CopyTo(x.reply.Bytes)
 	return nil
 }
