@@ -21,8 +21,12 @@ func EmptyList() Value { return constants.list }
 func EmptyObject() Value { return constants.object }
 
 func (d *Doc) add(n node) Value {
-	d.nodes = append(d.nodes, n)
-	return Value{d, uint32(len(d.nodes) - 1)}
+	// Copying n whole, just after it was built in parts, stalls the processor.
+	i := len(d.nodes)
+	d.nodes = append(d.nodes, node{})
+	added := &d.nodes[i]
+	added.a, added.b, added.form, added.flags, added.aux = n.a, n.b, n.form, n.flags, n.aux
+	return Value{d, uint32(i)}
 }
 
 func (d *Doc) addBits(f form, fl flags, bits uint64) Value {

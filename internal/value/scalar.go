@@ -16,16 +16,20 @@ func (v Value) span() []byte {
 // digits, true or false. Other kinds give nil. The result must not be changed.
 func (v Value) Text() []byte {
 	switch v.form() {
-	case formJSONString:
-		if v.node().flags&flagEscaped != 0 {
-			return unescape(v.span())
-		}
-		return v.span()
-	case formRawString, formNumberText:
-		return v.span()
+	case formJSONString, formRawString, formNumberText:
+		return v.storedText()
 	default:
 		return v.AppendText(nil)
 	}
+}
+
+// storedText keeps Text and AppendText from calling each other, which would
+// move every caller's buffer to the heap.
+func (v Value) storedText() []byte {
+	if v.node().flags&flagEscaped != 0 {
+		return unescape(v.span())
+	}
+	return v.span()
 }
 
 // AppendText appends [Value.Text] to dst.
@@ -42,7 +46,7 @@ func (v Value) AppendText(dst []byte) []byte {
 	case formFloat64:
 		return appendFloat(dst, math.Float64frombits(v.node().bits()), 64)
 	case formJSONString, formRawString, formNumberText:
-		return append(dst, v.Text()...)
+		return append(dst, v.storedText()...)
 	default:
 		return dst
 	}
