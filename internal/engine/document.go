@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/parser"
+	"github.com/vektah/gqlparser/v2/validator"
+	"github.com/vektah/gqlparser/v2/validator/core"
+	"github.com/vektah/gqlparser/v2/validator/rules"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+)
+
+// maxRequestErrors is how many faults of one request are reported.
+const maxRequestErrors = 20
+
+// refusal is one reason why an operation is not executed.
+type refusal struct {
+	err       *errmap.Error
+	locations []gqlerror.Location
+}
+
+func refuse(err *errmap.Error, at ...*ast.Position) []refusal {
+	r := refusal{err: err}
+	for _, position := range at {
+		r.locations = append(r.locations, location(position))
+	}
+	return []refusal{r}
+}
+
+func location(at *ast.Position) gqlerror.Location {
+	return gqlerror.Location{Line: at.Line, Column: at.Column}
+}
+
+// operation is a valid operation, which any number of requests may share.
+type operation struct {
+	doc       *ast.QueryDocument
+	def       *ast.OperationDefinition
+	root      *namedType
+	fragments map[string]*ast.FragmentDefinition
+	variables []inputDef
+	// conditions are the variables that @skip and @include read. The operation
+	// has one plan for each combination of them that is used.
+	conditions []string
+	// size is how many selections the document has.
+	size int
+}
+
+func (e *Engine) load(query, name string) (*operation, []refusal) {
+	doc, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: query}, e.limits.Tokens)
+	if err != nil {
+		return nil, e.parseFailure(err)
+	}
+	op := &operation{doc: doc, fragments: make(map[string]*ast.FragmentDefinition, len(doc.Fragments))}
+	for _, fragment := range doc.Fragments {
+		op.fragments[fragment.Name] = fragment
+	}
+	if err := survey(op, e.limits); err != nil {
+		return nil, refuse(err)
+	}
+	if refusals := validate(e.schema.Public, doc); refusals != nil {
+		return nil, refusals
+	}
+	if op.def = doc.Operations.ForName(name); op.def == nil || name == "" && len(doc.Operations) > 1 {
+		return nil, refuse(missingOperation(doc, name))
+	}
+	root := e.schema.Public.Query
+	if op.def.Operation == ast.Mutation {
+		root = e.schema.Public.Mutation
+	}
+	op.root = e.types.named[root.Name]
+	for _, v := range op.def.VariableDefinitions {
+		op.variables = append(op.variables, inputDef{v.Variable, e.types.ref(v.Type), v.DefaultValue})
+	}
+	return op, nil
+}
+
+func (e *Engine) parseFailure(err error) []refusal {
+	located, ok := errors.AsType[*gqlerror.Error](err)
+	if !ok {
+		located = &gqlerror.Error{Message: err.Error()}
+	}
+	// The parser gives its limits no error type of their own.
+	switch {
+	case strings.HasPrefix(located.Message, "exceeded token limit"):
+		return refuse(exceeded("tokens", e.limits.Tokens, "the document is too long"))
+	case strings.HasPrefix(located.Message, "exceeded maximum nesting depth"):
+		return refuse(exceeded("depth", e.limits.Depth, "the document is nested too deeply"))
+	}
+	return []refusal{{errmap.Invalid(errmap.CodeParseFailed, located.Message), located.Locations}}
+}
+
+func missingOperation(doc *ast.QueryDocument, name string) *errmap.Error {
+	switch {
+	case len(doc.Operations) == 0:
+		return errmap.Invalid(errmap.CodeValidationFailed, "the document has no operation")
+	case name == "":
+		return errmap.Invalid(errmap.CodeBadRequest, "the document has several operations, so operationName must name one")
+	default:
+		return errmap.Invalid(errmap.CodeBadRequest, fmt.Sprintf("the document has no operation named %q", name))
+	}
+}
+
+// enoughErrors unwinds the validator, which has no other way to stop early and
+// can spend seconds on a small document's faults.
+type enoughErrors struct{}
+
+func validate(schema *ast.Schema, doc *ast.QueryDocument) (refusals []refusal) {
+	defer func() {
+		if r := recover(); r != nil && r != (enoughErrors{}) {
+			panic(r)
+		}
+	}()
+	record := func(options ...core.ErrorOption) {
+		var found gqlerror.Error
+		for _, option := range options {
+			option(&found)
+		}
+		refusals = append(refusals, refusal{errmap.Invalid(errmap.CodeValidationFailed, found.Message), found.Locations})
+		if len(refusals) == maxRequestErrors {
+			panic(enoughErrors{})
+		}
+	}
+	recording := rules.NewRules()
+	for name, rule := range rules.NewDefaultRules().GetInner() {
+		recording.AddRule(name, func(events *core.Events, _ core.AddErrFunc) { rule(events, record) })
+	}
+	_ = validator.ValidateWithRules(schema, doc, recording) // record has had every error
+	return refusals
+}

@@ -1,0 +1,183 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+	"github.com/breakwater-graphql/breakwater/schema"
+)
+
+// fetchedObjects is what was fetched for all the objects of one type at one
+// place in the response. They are numbered in document order, so the writer
+// finds each one's results just by counting.
+type fetchedObjects struct {
+	fields  []fetchedField // by field.fetchIndex
+	written int
+}
+
+type fetchedField struct {
+	results  []Result         // of a bound field, one for each parent
+	children []fetchedObjects // as field.children
+}
+
+// site is a bound field whose parents are all known.
+type site struct {
+	field   *field
+	args    value.Value
+	parents []value.Value
+	fetched *fetchedField
+}
+
+// gather appends the sites that can be reached from parents with no call.
+func (x *execution) gather(sites []site, fields []*field, parents []value.Value, fetched []fetchedField) []site {
+	for i, f := range fields {
+		args, err := x.arguments(f)
+		switch {
+		case err != nil: // the writer reports it
+		case !x.count(len(parents)):
+			return nil
+		case f.def.binding != nil:
+			sites = append(sites, site{f, args, parents, &fetched[i]})
+		default:
+			sites = x.descend(sites, f, &fetched[i], len(parents), func(i int) value.Value { return parents[i].At(f.def.from) })
+		}
+	}
+	return sites
+}
+
+// count guards against joins that multiply objects while making few calls.
+func (x *execution) count(objects int) bool {
+	if x.objects.Add(int64(objects)) > int64(x.limits.Objects) {
+		x.abandon(exceeded("objects", x.limits.Objects, "the operation joins too many objects"))
+		return false
+	}
+	return true
+}
+
+// descend gathers beneath a field, which has valueAt(i) on the ith of its parents.
+func (x *execution) descend(sites []site, f *field, fetched *fetchedField, parents int, valueAt func(int) value.Value) []site {
+	s := sorter{byMember: make([][]value.Value, len(f.children)), room: x.limits.Objects}
+	for i := 0; i < parents && s.room >= 0; i++ {
+		s.add(f.def.typ, valueAt(i))
+	}
+	if s.room < 0 && !x.count(x.limits.Objects+1) {
+		return nil
+	}
+	fetched.children = make([]fetchedObjects, len(f.children))
+	for member, objects := range s.byMember {
+		if fields := f.children[member].fetching; len(objects) > 0 && len(fields) > 0 {
+			fetched.children[member].fields = make([]fetchedField, len(fields))
+			sites = x.gather(sites, fields, objects, fetched.children[member].fields)
+		}
+	}
+	return sites
+}
+
+// sorter finds the objects in a field's values, and sorts them by type. It must
+// accept exactly those that the writer will write.
+type sorter struct {
+	byMember [][]value.Value
+	room     int
+}
+
+func (s *sorter) add(t *typeRef, v value.Value) {
+	if t.kind == kindList {
+		if len(s.byMember) == 1 {
+			s.byMember[0] = slices.Grow(s.byMember[0], v.Len())
+		}
+		for item := range v.Items() {
+			s.add(t.item, item)
+		}
+	} else if v.Kind() == value.Object {
+		if member := t.named.memberOf(v); member >= 0 {
+			s.byMember[member] = append(s.byMember[member], v)
+			s.room--
+		}
+	}
+}
+
+// fetch resolves sites and everything beneath them. Sites of one binding, such
+// as aliases, go together so that they can share a batch; each binding advances
+// on its own, so a slow upstream holds up only what depends on it.
+func (x *execution) fetch(ctx context.Context, sites []site) {
+	if len(sites) == 0 || x.abandoned.Load() != nil {
+		return
+	}
+	slices.SortStableFunc(sites, func(a, b site) int { return a.binding().Index - b.binding().Index })
+	first, rest := cutGroup(sites)
+	if len(rest) > 0 {
+		var others sync.WaitGroup
+		defer others.Wait()
+		for len(rest) > 0 {
+			var group []site
+			group, rest = cutGroup(rest)
+			others.Go(func() {
+				defer x.abandonOnPanic(ctx)
+				x.fetchGroup(ctx, group)
+			})
+		}
+	}
+	x.fetchGroup(ctx, first)
+}
+
+// cutGroup splits off the leading sites that have one binding.
+func cutGroup(sites []site) (group, rest []site) {
+	end := 1
+	for end < len(sites) && sites[end].binding() == sites[0].binding() {
+		end++
+	}
+	return sites[:end], sites[end:]
+}
+
+func (s site) binding() *schema.Binding { return s.field.def.binding }
+
+func (x *execution) fetchGroup(ctx context.Context, group []site) {
+	total := 0
+	for _, s := range group {
+		total += len(s.parents)
+	}
+	inputs, results := make([]Input, 0, total), make([]Result, total)
+	for _, s := range group {
+		for _, parent := range s.parents {
+			inputs = append(inputs, Input{parent, s.args})
+		}
+	}
+	x.resolve(ctx, group[0].binding(), inputs, results)
+	for i := range results {
+		if results[i].Unrepeatable {
+			x.written.Store(true)
+		}
+		if results[i].Applied {
+			x.applied.Store(true)
+		}
+	}
+
+	var next []site
+	for _, s := range group {
+		own := results[:len(s.parents)]
+		s.fetched.results, results = own, results[len(own):]
+		if s.field.fetchesBelow {
+			next = x.descend(next, s.field, s.fetched, len(own), func(i int) value.Value { return own[i].Value })
+		}
+	}
+	x.fetch(ctx, next)
+}
+
+// resolve lets a panic cost only the field that caused it.
+func (x *execution) resolve(ctx context.Context, binding *schema.Binding, inputs []Input, results []Result) {
+	defer func() {
+		if r := recover(); r != nil {
+			err := *x.panicked(ctx, r)
+			if binding.IsMutation {
+				err.Outcome, err.OutcomeUnknown = errmap.MaybeApplied, true
+			}
+			for i := range results {
+				results[i] = Result{Err: &err, Unrepeatable: binding.IsMutation}
+			}
+		}
+	}()
+	x.session.Resolve(ctx, binding, inputs, results)
+}

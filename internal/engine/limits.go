@@ -1,0 +1,34 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+)
+
+// Limits bound what one operation may cost. Each must be above zero.
+type Limits struct {
+	// Timeout is when an operation answers with whatever it has.
+	Timeout time.Duration
+	// Tokens is the length of a document.
+	Tokens int
+	// Depth is how far fields, and fragments, may nest.
+	Depth int
+	// Fragments counts a document's fragments, and its operations.
+	Fragments int
+	// Aliases counts the aliases written in a document.
+	Aliases int
+	// PlanSize counts an operation's fields with its fragments spread out. It
+	// also bounds the work of validating and planning.
+	PlanSize int
+	// Objects counts the objects that have calls beneath them.
+	Objects int
+	// ResponseSize is in bytes.
+	ResponseSize int
+}
+
+// exceeded names a limit by its key in the config.
+func exceeded(key string, limit int, what string) *errmap.Error {
+	return errmap.Invalid(errmap.CodeLimitExceeded, fmt.Sprintf("%s (limits.%s is %d)", what, key, limit))
+}

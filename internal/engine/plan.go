@@ -1,0 +1,185 @@
+package engine
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+)
+
+// plan is an operation with its fragments and conditions worked out. It is
+// immutable. Selections that recur are shared, so it is not a tree.
+type plan struct {
+	root *selection
+	// variableArgs lists the fields whose arguments differ between requests.
+	variableArgs []*field
+	// fields counts the fields in memory.
+	fields int
+}
+
+// selection is what is asked of one object type at one place.
+type selection struct {
+	fields []*field
+	// fetching are the fields that make a call, or have one beneath them.
+	fetching []*field
+	// size and depth are those of the selection written out as a tree.
+	size, depth int
+}
+
+type field struct {
+	// key is the response key as JSON, with its colon.
+	key []byte
+	// def is nil for __typename, whose value is part of key.
+	def       *fieldDef
+	pathName  ast.PathElement
+	locations []gqlerror.Location
+
+	// args holds constant arguments. Otherwise argsIndex is the field's place
+	// in plan.variableArgs, and arguments is what is left to coerce.
+	args      value.Value
+	argsIndex int
+	arguments ast.ArgumentList
+
+	// children has a selection for each member of a composite type.
+	children []*selection
+	// fetchIndex is the field's place in selection.fetching, or -1.
+	fetchIndex   int
+	fetchesBelow bool
+}
+
+// planWorkFactor, times the plan size limit, is how many selections the planner
+// may look at. An abstract type has each looked at once for each member.
+const planWorkFactor = 10
+
+type planner struct {
+	op        *operation
+	limits    Limits
+	variables variables
+	constants coercer
+	plan      plan
+	known     map[selectionKey]*selection
+	work      int
+	refusals  []refusal
+}
+
+// selectionKey is a type, and the fields whose sub-selections are merged on it.
+type selectionKey struct {
+	object *namedType
+	nodes  string
+}
+
+// newPlan reads only those variables that are conditions.
+func newPlan(op *operation, vars variables, limits Limits) (*plan, []refusal) {
+	p := &planner{op: op, limits: limits, variables: vars, constants: coercer{doc: value.NewDoc()}, known: map[selectionKey]*selection{}}
+	p.plan.root = p.selection(op.root, []*ast.Field{{SelectionSet: op.def.SelectionSet}}, 1)
+	if p.refusals != nil {
+		return nil, p.refusals
+	}
+	return new(p.plan), nil
+}
+
+func (p *planner) fail(err *errmap.Error, at ...*ast.Position) {
+	if p.refusals == nil {
+		p.refusals = refuse(err, at...)
+	}
+}
+
+func (p *planner) selection(object *namedType, parents []*ast.Field, level int) *selection {
+	s := &selection{}
+	c := collector{planner: p, object: object, indexOf: map[string]int{}, spread: map[string]bool{}}
+	for _, parent := range parents {
+		c.collect(parent.SelectionSet)
+	}
+	for _, nodes := range c.groups {
+		if level > p.limits.Depth || p.refusals != nil {
+			s.depth = 1
+			break
+		}
+		f := p.field(object, nodes, level)
+		size, depth := 0, 0
+		for _, child := range f.children {
+			size, depth = max(size, child.size), max(depth, child.depth)
+			f.fetchesBelow = f.fetchesBelow || len(child.fetching) > 0
+		}
+		s.size, s.depth = s.size+size+1, max(s.depth, depth+1)
+		if f.fetchesBelow || f.def != nil && f.def.binding != nil {
+			f.fetchIndex = len(s.fetching)
+			s.fetching = append(s.fetching, f)
+		}
+		s.fields = append(s.fields, f)
+	}
+	switch {
+	case level-1+s.depth > p.limits.Depth:
+		p.fail(exceeded("depth", p.limits.Depth, "fields are nested too deeply"))
+	case s.size > p.limits.PlanSize || p.plan.fields > p.limits.PlanSize:
+		p.failTooLarge()
+	}
+	return s
+}
+
+func (p *planner) failTooLarge() {
+	p.fail(exceeded("plan_size", p.limits.PlanSize, "the operation has too many fields once its fragments are spread out"))
+}
+
+// field plans the nodes that share one response key.
+func (p *planner) field(object *namedType, nodes []*ast.Field, level int) *field {
+	p.plan.fields++
+	first := nodes[0]
+	f := &field{key: []byte(`"` + first.Alias + `":`), pathName: ast.PathName(first.Alias), argsIndex: -1, fetchIndex: -1}
+	if first.Name == "__typename" {
+		f.key = value.AppendQuoted(f.key, []byte(object.def.Name))
+		return f
+	}
+	f.def = object.fields[first.Name]
+	identity := make([]byte, 0, 4*len(nodes))
+	for _, node := range nodes {
+		identity = binary.LittleEndian.AppendUint32(identity, uint32(node.Position.Start))
+		if len(f.locations) < maxLocations {
+			f.locations = append(f.locations, location(node.Position))
+		}
+	}
+	p.arguments(f, first)
+
+	for _, member := range f.def.typ.named.members {
+		key := selectionKey{member, string(identity)}
+		if p.known[key] == nil {
+			p.known[key] = p.selection(member, nodes, level+1)
+		}
+		f.children = append(f.children, p.known[key])
+	}
+	p.spend(len(f.children))
+	return f
+}
+
+// maxLocations keeps a field that a hundred fragments ask for from bloating
+// each of its errors.
+const maxLocations = 8
+
+func (p *planner) spend(work int) {
+	if p.work += work; p.work > planWorkFactor*p.limits.PlanSize {
+		p.failTooLarge()
+	}
+}
+
+func (p *planner) arguments(f *field, node *ast.Field) {
+	for _, argument := range node.Arguments {
+		p.spend(countValues(argument.Value))
+	}
+	if slices.ContainsFunc(node.Arguments, func(a *ast.Argument) bool { return hasVariable(a.Value) }) {
+		f.arguments, f.argsIndex = node.Arguments, len(p.plan.variableArgs)
+		p.plan.variableArgs = append(p.plan.variableArgs, f)
+		return
+	}
+	var fault *inputFault
+	if f.args, fault = p.constants.arguments(f.def.args, node.Arguments); fault != nil {
+		p.fail(fault.asError(errmap.CodeValidationFailed, "argument "), node.Position)
+	}
+}
+
+func hasVariable(v *ast.Value) bool {
+	return v.Kind == ast.Variable || slices.ContainsFunc(v.Children, func(c *ast.ChildValue) bool { return hasVariable(c.Value) })
+}

@@ -1,0 +1,193 @@
+package engine
+
+import (
+	"sync"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+)
+
+// writer walks the fetched values in depth, and writes the response's data.
+//
+// Its methods return false when they wrote no value and the null must move up.
+// Even then they visit all that remains, which keeps the count of objects in
+// step with the fetch, and gives every failed position its own error.
+type writer struct {
+	x   *execution
+	out []byte
+	// room is how long out may get.
+	room int
+	// path leads to the value being written, and source is the call it came from.
+	path     []step
+	source   source
+	failures failures
+}
+
+// step is an item of a list if index is not -1, and else the field itself.
+type step struct {
+	field *field
+	index int
+}
+
+type source struct {
+	upstream string
+	applied  bool
+}
+
+const (
+	maxPooledOutput = 8 << 20
+	// bytesPerError is what an entry in errors counts towards the response's size.
+	bytesPerError = 300
+)
+
+var writers = sync.Pool{New: func() any { return new(writer) }}
+
+func newWriter() *writer {
+	w, _ := writers.Get().(*writer)
+	return w
+}
+
+func (w *writer) release() {
+	if w == nil || cap(w.out) > maxPooledOutput {
+		return
+	}
+	*w = writer{out: w.out[:0], path: w.path[:0]}
+	writers.Put(w)
+}
+
+// object's fetched is nil if the selection makes no calls.
+func (w *writer) object(s *selection, v value.Value, fetched *fetchedObjects) bool {
+	w.out = append(w.out, '{')
+	ok, cursor := true, v.Cursor()
+	for _, f := range s.fields {
+		if w.isFull() {
+			return false
+		}
+		ok = w.field(f, v, &cursor, fetched) && ok
+	}
+	if fetched != nil {
+		fetched.written++
+	}
+	w.out = value.Close(w.out, '}')
+	return ok
+}
+
+func (w *writer) isFull() bool {
+	return len(w.out) > w.room && w.abandon()
+}
+
+func (w *writer) abandon() bool {
+	w.x.abandon(exceeded("response_size", w.x.limits.ResponseSize, "the response is too large"))
+	return true
+}
+
+// field writes a key, its value and a comma.
+func (w *writer) field(f *field, parent value.Value, cursor *value.Cursor, siblings *fetchedObjects) bool {
+	w.out = append(w.out, f.key...)
+	def, ok := f.def, true
+	if def == nil {
+		w.out = append(w.out, ',')
+		return true
+	}
+	var fetched *fetchedField
+	if f.fetchIndex >= 0 {
+		fetched = &siblings.fields[f.fetchIndex]
+	}
+	w.path = append(w.path, step{f, -1})
+	switch args, err := w.x.arguments(f); {
+	case err != nil:
+		ok = w.fail(def.typ, err)
+	case def.binding != nil:
+		ok = w.result(f, &fetched.results[siblings.written], fetched)
+	case def.compute != nil:
+		ok = w.value(f, def.typ, def.compute(parent, args), nil)
+	case len(def.from) == 1 && fetched == nil:
+		// Of two members with one key the cursor may find either, so it is not
+		// for values that the fetch has read too.
+		ok = w.value(f, def.typ, cursor.Get(def.from[0].Name), nil)
+	default:
+		ok = w.value(f, def.typ, parent.At(def.from), fetched)
+	}
+	w.path = w.path[:len(w.path)-1]
+	w.out = append(w.out, ',')
+	return ok
+}
+
+func (w *writer) result(f *field, r *Result, fetched *fetchedField) bool {
+	if r.Err != nil {
+		return w.fail(f.def.typ, r.Err)
+	}
+	outer := w.source
+	w.source = source{f.def.binding.Upstream, outer.applied || r.Applied}
+	ok := w.value(f, f.def.typ, r.Value, fetched)
+	w.source = outer
+	return ok
+}
+
+func (w *writer) value(f *field, t *typeRef, v value.Value, fetched *fetchedField) bool {
+	if v.IsNil() {
+		if t.nonNull {
+			return w.failValue(f, t, "null")
+		}
+		return w.null(t)
+	}
+	start := len(w.out)
+	var ok bool
+	switch kind := v.Kind(); {
+	case t.kind == kindList && kind == value.List:
+		ok = w.list(f, t.item, v, fetched)
+	case t.kind == kindComposite && kind == value.Object:
+		member := t.named.memberOf(v)
+		if member < 0 {
+			return w.failValue(f, t, "an object that matches none of its types")
+		}
+		var objects *fetchedObjects
+		if f.fetchesBelow {
+			objects = &fetched.children[member]
+		}
+		ok = w.object(f.children[member], v, objects)
+	default:
+		if w.out, ok = appendLeaf(w.out, t, v); !ok {
+			return w.failValue(f, t, describeMisfit(t, v))
+		}
+	}
+	if !ok {
+		w.room -= len(w.out) - start // discarded work counts too
+		w.out = w.out[:start]
+		return w.null(t)
+	}
+	return true
+}
+
+func (w *writer) list(f *field, itemType *typeRef, v value.Value, fetched *fetchedField) bool {
+	w.out = append(w.out, '[')
+	last := len(w.path)
+	w.path = append(w.path, step{f, 0})
+	ok := true
+	for item := range v.Items() {
+		if w.isFull() {
+			break
+		}
+		ok = w.value(f, itemType, item, fetched) && ok
+		w.out = append(w.out, ',')
+		w.path[last].index++
+	}
+	w.path = w.path[:last]
+	w.out = value.Close(w.out, ']')
+	return ok
+}
+
+func (w *writer) null(t *typeRef) bool {
+	w.out = append(w.out, "null"...)
+	return !t.nonNull
+}
+
+func (w *writer) fail(t *typeRef, err *errmap.Error) bool {
+	w.failures.add(err, w.source.applied, w.path)
+	w.room -= bytesPerError
+	return w.null(t)
+}
+
+func (w *writer) failValue(f *field, t *typeRef, got string) bool {
+	return w.fail(t, w.failures.badValue(misfit{w.source.upstream, f.def, t, got}))
+}
