@@ -88,7 +88,7 @@ type mapEntry struct {
 // mapObject keeps the last entry for each key. Sorting finds the repeats, and
 // steadies an order that many servers shuffle.
 func (r *reader) mapObject(entry *Message, list value.Value) value.Value {
-	keyField, itemField := entry.fields[0], entry.fields[1]
+	keyField, itemField := entry.numbered(1), entry.numbered(2)
 	for record := range list.Items() {
 		key := r.storedOrZero(keyField, record)
 		if key.Kind() != value.String {

@@ -89,6 +89,7 @@ func TestOddValuesCostOnlyThemselves(t *testing.T) {
 		{delimited(s.number("mask"), text(1, "*")), `"mask":"*"`},
 		{delimited(s.number("value")), `"value":null`},
 		{delimited(s.number("old"), text(2, "a\xffb")), `"old":{"text":"a` + "\uFFFD" + `b"}`},
+		{delimited(s.number("labels"), text(1, "k"), varint(1, 1)), `"labels":{"k":""}`},
 		{packed("other.Thing", varint(1, 1)), `"any":{"@type":"x/other.Thing","value":"CAE="}`},
 		{packed("sink.Line", []byte{0xff}), `"any":{"@type":"x/sink.Line","value":"/w=="}`},
 		{packed("google.rpc.ErrorInfo", text(1, "DOWN")), `"any":{"@type":"x/google.rpc.ErrorInfo","reason":"DOWN"}`},

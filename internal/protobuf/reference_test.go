@@ -25,9 +25,12 @@ func (s sink) wantSameJSON(got, want []byte) {
 // checkRead reports whether the reference had a JSON form to compare with.
 func (s sink) checkRead(wire []byte) bool {
 	s.Helper()
-	reference := s.empty()
-	wantErr := proto.Unmarshal(wire, reference)
 	v, err := s.read("sink.Sink", wire)
+	reference := s.empty()
+	var wantErr error
+	if !survives(func() { wantErr = proto.Unmarshal(wire, reference) }) {
+		return false
+	}
 	if (err == nil) != (wantErr == nil) {
 		s.Fatalf("reading %x gave the error %v, and the reference %v", wire, err, wantErr)
 	}
@@ -38,11 +41,20 @@ func (s sink) checkRead(wire []byte) bool {
 	if !json.Valid(got) || !utf8.Valid(got) {
 		s.Fatalf("reading %x gave %q", wire, got)
 	}
-	want, err := s.toJSON(reference)
-	if err == nil {
-		s.wantSameJSON(got, want)
+	var want []byte
+	if !survives(func() { want, err = s.toJSON(reference) }) || err != nil {
+		return false
 	}
-	return err == nil
+	s.wantSameJSON(got, want)
+	return true
+}
+
+// survives guards the reference, which panics on a map entry whose key comes
+// again with the wrong wire type.
+func survives(reference func()) (ok bool) {
+	defer func() { ok = recover() == nil }()
+	reference()
+	return true
 }
 
 // checkWrite compares in JSON, since the bytes inside an Any have no one order.

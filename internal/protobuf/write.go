@@ -113,7 +113,7 @@ func (f *field) writeMap(dst []byte, object value.Value) ([]byte, *FieldError) {
 	if object.Kind() != value.Object {
 		return nil, invalid("must be an object")
 	}
-	keyField, itemField := f.message.fields[0], f.message.fields[1]
+	keyField, itemField := f.message.numbered(1), f.message.numbered(2)
 	keys := value.NewDoc()
 	for key, item := range object.Members() {
 		if item.IsNil() && !itemField.takesNull() {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"net/http"
 	"net/http/httptest"
+	"os"
 	"testing"
 	"time"
 
@@ -13,6 +15,16 @@ import (
 	"google.golang.org/grpc/resolver"
 	"google.golang.org/grpc/resolver/manual"
 )
+
+// TestMain names a proxy that refuses everything, so that a call to a named host
+// fails if it goes there. The variables are read only once in a process.
+func TestMain(m *testing.M) {
+	proxy := httptest.NewServer(http.NotFoundHandler())
+	defer proxy.Close()
+	os.Setenv("HTTPS_PROXY", proxy.URL)
+	os.Setenv("NO_PROXY", "none.invalid")
+	m.Run()
+}
 
 func TestTarget(t *testing.T) {
 	for want, options := range map[string]Options{
@@ -27,7 +39,7 @@ func TestTarget(t *testing.T) {
 	}
 }
 
-func TestEveryAddressGetsCallsWhateverDNSSays(t *testing.T) {
+func TestEveryAddressGetsCallsWhateverDNSAndProxyVariablesSay(t *testing.T) {
 	dns := manual.NewBuilderWithScheme("dns")
 	var state resolver.State
 	for _, name := range []string{"first", "second"} {

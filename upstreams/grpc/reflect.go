@@ -54,10 +54,10 @@ type reflector struct {
 	method, authority string
 	stream            grpcgo.ClientStream
 
-	files   fileSet
-	order   []*descriptorpb.FileDescriptorProto
-	missing map[string]bool
-	faults  []error
+	files     fileSet
+	unvisited []*descriptorpb.FileDescriptorProto // whose imports are yet to be fetched
+	missing   map[string]bool
+	faults    []error
 }
 
 func (r *reflector) fetchServices(ctx context.Context) error {
@@ -82,14 +82,16 @@ func (r *reflector) fetchServices(ctx context.Context) error {
 			return err
 		}
 	}
-	for next := 0; next < len(r.order); next++ { // The list grows meanwhile.
-		imports := r.order[next].GetDependency()
+	for len(r.unvisited) > 0 {
+		file := r.unvisited[0]
+		r.unvisited = r.unvisited[1:]
+		imports := file.GetDependency()
 		for i := range imports {
 			name, err := r.fetchImport(ctx, imports[i])
 			if err != nil {
 				return err
 			}
-			if name != r.order[next].GetName() && !slices.Contains(imports, name) {
+			if name != file.GetName() && !slices.Contains(imports, name) {
 				imports[i] = name
 			}
 		}
@@ -132,7 +134,7 @@ func (r *reflector) fetch(ctx context.Context, subject string, request *reflecti
 		if err := proto.Unmarshal(encoded, file); err != nil {
 			r.faults = append(r.faults, fmt.Errorf("%s: %w", subject, err))
 		} else if r.files[file.GetName()] == nil {
-			r.files[file.GetName()], r.order = file, append(r.order, file)
+			r.files[file.GetName()], r.unvisited = file, append(r.unvisited, file)
 		}
 	}
 	return nil

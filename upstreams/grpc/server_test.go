@@ -128,9 +128,9 @@ func (c caller) say(ctx context.Context, text string, headers ...upstreams.Heade
 	return string(reply.Root.Get(value.NewName("text")).Text()), nil
 }
 
-func (c caller) mustSay(text string, headers ...upstreams.Header) string {
+func (c caller) mustSay(text string) string {
 	c.Helper()
-	reply, failure := c.say(c.Context(), text, headers...)
+	reply, failure := c.say(c.Context(), text)
 	if failure != nil {
 		c.Fatal(failure)
 	}
@@ -144,14 +144,15 @@ type verdict struct {
 	outcome errmap.Outcome
 }
 
-func (c caller) wantFailure(ctx context.Context, want verdict, headers ...upstreams.Header) *errmap.Error {
+func (c caller) wantFailure(ctx context.Context, want verdict, headers ...upstreams.Header) errmap.Error {
 	c.Helper()
 	_, failure := c.say(ctx, "hello", headers...)
 	if failure == nil {
 		c.Fatalf("the call succeeded; want %+v", want)
+		return errmap.Error{}
 	}
 	if got := (verdict{failure.Code, failure.Origin, failure.Outcome}); got != want {
 		c.Fatalf("got %+v, want %+v: %v", got, want, failure)
 	}
-	return failure
+	return *failure
 }

@@ -65,7 +65,7 @@ func isCompilerCopy(path string) bool {
 func findFile(name string, directories []string) (string, bool) {
 	for _, directory := range directories {
 		path := filepath.Join(directory, name)
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		if info, err := os.Stat(path); err == nil && !info.IsDir() { //nolint:gosec // The operator's own files name the path.
 			return path, true
 		}
 	}
@@ -84,7 +84,7 @@ func (s *sources) load(path string) string {
 	var text []byte
 	if err == nil {
 		s.names[realPath] = path
-		text, err = os.ReadFile(path)
+		text, err = os.ReadFile(path) //nolint:gosec // The operator's own files name the path.
 	}
 	if err != nil {
 		s.problems.Addf(problem.Position{File: path}, "%v", err)
