@@ -10,6 +10,7 @@ import (
 
 	"github.com/bufbuild/protocompile"
 	_ "google.golang.org/genproto/googleapis/api/annotations" // For protos that import google/api.
+	_ "google.golang.org/genproto/googleapis/rpc/errdetails"  // For replies that hold a status.
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
@@ -111,7 +112,18 @@ func (s grpcServices) FindDescriptorByName(name protoreflect.FullName) (protoref
 	return s.upstream.files.Load().FindDescriptorByName(name)
 }
 
-func (s grpcServices) types() *dynamicpb.Types { return dynamicpb.NewTypes(s.upstream.files.Load()) }
+func (s grpcServices) types() anyTypes { return anyTypes{dynamicpb.NewTypes(s.upstream.files.Load())} }
+
+// anyTypes lets a server pack error details that its protos do not import, as
+// real servers do.
+type anyTypes struct{ *dynamicpb.Types }
+
+func (a anyTypes) FindMessageByURL(url string) (protoreflect.MessageType, error) {
+	if found, err := a.Types.FindMessageByURL(url); err == nil {
+		return found, nil
+	}
+	return protoregistry.GlobalTypes.FindMessageByURL(url)
+}
 
 func (s grpcServices) GetServiceInfo() map[string]grpc.ServiceInfo {
 	services := map[string]grpc.ServiceInfo{}

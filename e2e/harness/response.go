@@ -80,8 +80,6 @@ func (e Error) breach() string {
 		return "has no retryable flag"
 	case !retryable && e["retryAfter"] != nil:
 		return "has a delay but is not retryable"
-	case retryable && e["outcomeUnknown"] != nil:
-		return "invites a second write"
 	}
 	violations, _ := e["violations"].([]any)
 	for _, violation := range violations {
