@@ -64,9 +64,9 @@ func TestDefaults(t *testing.T) {
 	equal(t, "listen", c.Listen, "127.0.0.1:4000")
 	equal(t, "admin", c.Admin, "")
 	equal(t, "policy", c.Policy, policy.Defaults())
-	equal(t, "request timeout", c.Limits.RequestTimeout, 10 * time.Second)
-	equal(t, "body size", c.Limits.BodySize, 1 << 20)
-	equal(t, "reply size", c.Limits.ReplySize, 16 << 20)
+	equal(t, "request timeout", c.Limits.RequestTimeout, 10*time.Second)
+	equal(t, "body size", c.Limits.BodySize, 1<<20)
+	equal(t, "reply size", c.Limits.ReplySize, 16<<20)
 	equal(t, "shutdown", c.Shutdown, config.Shutdown{DrainDelay: 5 * time.Second, Timeout: 15 * time.Second})
 }
 
@@ -97,7 +97,7 @@ graphiql: {query: first.graphql}
 
 	equal(t, "schema", c.Schema, []string{in("schema.graphql"), in("types/a.graphql"), in("types/b.graphql")})
 	equal(t, "request timeout", c.Limits.RequestTimeout, time.Minute)
-	equal(t, "body size", c.Limits.BodySize, 512 << 10)
+	equal(t, "body size", c.Limits.BodySize, 512<<10)
 	equal(t, "reply size", c.Limits.ReplySize, 4_000_000)
 	equal(t, "shutdown", c.Shutdown, config.Shutdown{Timeout: 15 * time.Second})
 	equal(t, "graphiql.query", c.GraphiQL.Query, in("first.graphql"))
