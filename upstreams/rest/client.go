@@ -1,0 +1,213 @@
+// Package rest calls JSON services over HTTP.
+package rest
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+	"github.com/breakwater-graphql/breakwater/upstreams"
+)
+
+// Options say where a service is, and how its failures are reported.
+type Options struct {
+	// URL is what every call's path follows. Its query, if any, is sent too.
+	URL *url.URL
+	// TLS may be nil.
+	TLS    *tls.Config
+	Errors errmap.Upstream
+	// MaxReplySize bounds a reply, before and after decompression.
+	MaxReplySize int
+}
+
+// Client holds the connections to one service. It is safe for concurrent use.
+type Client struct {
+	options  Options
+	basePath string
+	standard *standardTransport
+	// lastFreshDrop is when a new connection was last lost, in Unix nanoseconds.
+	lastFreshDrop atomic.Int64
+}
+
+// New returns a client that connects when it is first used.
+func New(options Options) *Client {
+	return &Client{
+		options:  options,
+		basePath: strings.TrimSuffix(options.URL.EscapedPath(), "/"),
+		standard: newStandardTransport(options),
+	}
+}
+
+// Close drops the idle connections.
+func (c *Client) Close() error {
+	c.standard.closeIdle()
+	return nil
+}
+
+// Endpoint returns the means to make calls with an HTTP method. A reply with no
+// body has an Absent root.
+func (c *Client) Endpoint(method string) upstreams.Endpoint {
+	return &endpoint{Client: c, method: method}
+}
+
+type endpoint struct {
+	*Client
+	method  string
+	replies value.Pool
+}
+
+// exchange is one request and its reply.
+type exchange struct {
+	method, target string
+	call           *upstreams.Call
+	attempt        upstreams.Attempt
+
+	// What the transport learns, also when it fails. status is 0 until a reply
+	// begins. header need only be set for a status that is not a success.
+	connected, reused bool
+	status            int
+	header            http.Header
+	encoding          string
+	body              []byte
+}
+
+var errTooLarge = errors.New("the reply is too large")
+
+func (e *endpoint) Do(ctx context.Context, call *upstreams.Call, attempt upstreams.Attempt) (*value.Doc, *errmap.Error) {
+	reply := e.replies.Get()
+	x := &exchange{method: e.method, target: e.target(call), call: call, attempt: attempt, body: reply.Bytes}
+	err := e.standard.roundTrip(ctx, x)
+	if err == nil && x.encoding != "" && len(x.body) > 0 {
+		err = x.decompress(e.options.MaxReplySize)
+	}
+	reply.Bytes = x.body
+
+	failure := e.classify(ctx, x, err)
+	if failure == nil && len(bytes.TrimSpace(x.body)) > 0 {
+		// The content type is no guide: services send JSON under every name.
+		if err := reply.ParseJSON(); err != nil {
+			failure = e.options.Errors.BadReply(fmt.Errorf("HTTP %d: %w", x.status, err))
+		}
+	}
+	if failure != nil {
+		reply.Release()
+		return nil, failure
+	}
+	return reply, nil
+}
+
+func (c *Client) target(call *upstreams.Call) string {
+	switch query := c.options.URL.RawQuery; {
+	case query == "":
+		return c.basePath + call.Target
+	case strings.Contains(call.Target, "?"):
+		return c.basePath + call.Target + "&" + query
+	default:
+		return c.basePath + call.Target + "?" + query
+	}
+}
+
+// eachHeader gives the headers to send. Those of the call replace the defaults.
+func (x *exchange) eachHeader(add func(name, value string)) {
+	accept, agent, contentType := "application/json, application/problem+json, */*;q=0.1", "breakwater", ""
+	if x.call.Body != nil {
+		contentType = "application/json"
+	}
+	for _, h := range x.call.Headers {
+		switch add(h.Name, h.Value); h.Name {
+		case "accept":
+			accept = ""
+		case "user-agent":
+			agent = ""
+		case "content-type":
+			contentType = ""
+		}
+	}
+	for _, h := range [...]upstreams.Header{
+		{Name: "accept", Value: accept},
+		{Name: "user-agent", Value: agent},
+		{Name: "content-type", Value: contentType},
+		{Name: "traceparent", Value: x.attempt.Traceparent},
+		{Name: "tracestate", Value: x.attempt.Tracestate},
+	} {
+		if h.Value != "" {
+			add(h.Name, h.Value)
+		}
+	}
+}
+
+// malformedError is a reply that arrived, and cannot be read.
+type malformedError struct{ error }
+
+// decompress serves the services that compress without being asked.
+func (x *exchange) decompress(limit int) error {
+	if !strings.EqualFold(x.encoding, "gzip") {
+		return nil
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(x.body))
+	if err == nil {
+		x.body, err = readAll(nil, reader, limit)
+	}
+	if err != nil && !errors.Is(err, errTooLarge) {
+		return malformedError{err}
+	}
+	return err
+}
+
+func readAll(dst []byte, r io.Reader, limit int) ([]byte, error) {
+	buffer := bytes.NewBuffer(dst)
+	n, err := buffer.ReadFrom(io.LimitReader(r, int64(limit)+1))
+	if n > int64(limit) {
+		err = errTooLarge
+	}
+	return buffer.Bytes(), err
+}
+
+func isSuccess(status int) bool { return status/100 == 2 }
+
+func (c *Client) classify(ctx context.Context, x *exchange, err error) *errmap.Error {
+	classifier, outcome := c.options.Errors, errmap.NotSent
+	if x.connected {
+		outcome = errmap.MaybeApplied
+	}
+	_, malformed := errors.AsType[malformedError](err)
+	switch {
+	case x.status != 0 && !isSuccess(x.status): // whatever became of the body
+		return classifier.FromHTTP(x.status, x.header, x.body)
+	case err == nil:
+		return nil
+	case errors.Is(err, errTooLarge):
+		return classifier.ReplyTooLarge(c.options.MaxReplySize)
+	case malformed:
+		return classifier.BadReply(err)
+	case ctx.Err() != nil:
+		return classifier.Interrupted(ctx, outcome)
+	}
+	failure := classifier.Unreachable(err, outcome)
+	if x.connected && x.status == 0 && c.blameIdleness(x.reused) {
+		failure.Origin = errmap.OriginIdleConnection
+	}
+	return failure
+}
+
+// blameIdleness decides whether a connection that died before any reply had
+// only lain idle too long. That looks just like a service dropping requests,
+// except that such a service drops new connections too.
+func (c *Client) blameIdleness(reused bool) bool {
+	now := time.Now().UnixNano()
+	if !reused {
+		c.lastFreshDrop.Store(now)
+	}
+	return time.Duration(now-c.lastFreshDrop.Load()) > time.Second
+}

@@ -1,0 +1,124 @@
+package rest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// idleTimeout is under the five seconds after which Node, uvicorn and Apache
+	// hang up: a write that meets a closing connection has an unknown outcome.
+	idleTimeout = 4 * time.Second
+	// connectTimeout ends a dial, which may outlive the call that began it.
+	connectTimeout     = 10 * time.Second
+	maxIdleConnections = 1024
+	maxHeaderSize      = 64 << 10
+)
+
+// standardTransport sends requests with net/http, over HTTP/2 where TLS agrees
+// on it. It follows no redirect and obeys no proxy variable.
+type standardTransport struct {
+	options       Options
+	pooled, fresh *http.Transport
+}
+
+func newStandardTransport(options Options) *standardTransport {
+	pooled := &http.Transport{
+		Proxy:                  refuseReplay,
+		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSClientConfig:        options.TLS.Clone(),
+		TLSHandshakeTimeout:    connectTimeout,
+		ForceAttemptHTTP2:      true,
+		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 10 * time.Second, PingTimeout: 5 * time.Second},
+		DisableCompression:     true,
+		MaxIdleConnsPerHost:    maxIdleConnections,
+		IdleConnTimeout:        idleTimeout,
+		MaxResponseHeaderBytes: maxHeaderSize,
+	}
+	fresh := pooled.Clone()
+	fresh.DisableKeepAlives = true
+	return &standardTransport{options, pooled, fresh}
+}
+
+func (t *standardTransport) closeIdle() { t.pooled.CloseIdleConnections() }
+
+// progress is what net/http has done with a request so far.
+type progress struct {
+	connected, reused, answered atomic.Bool
+}
+
+type progressKey struct{}
+
+var errConnectionLost = errors.New("the connection was lost before any reply")
+
+// refuseReplay stops net/http from sending a request again on each of its idle
+// connections, beneath any retry policy. The proxy hook is the only one that is
+// asked before each try and can say no.
+func refuseReplay(r *http.Request) (*url.URL, error) {
+	if p, ok := r.Context().Value(progressKey{}).(*progress); ok && p.connected.Load() {
+		return nil, errConnectionLost
+	}
+	return nil, nil
+}
+
+func (t *standardTransport) roundTrip(ctx context.Context, x *exchange) error {
+	var p progress
+	ctx = httptrace.WithClientTrace(context.WithValue(ctx, progressKey{}, &p), &httptrace.ClientTrace{
+		GotConn: func(info httptrace.GotConnInfo) {
+			p.connected.Store(true)
+			p.reused.Store(info.Reused)
+		},
+		GotFirstResponseByte: func() { p.answered.Store(true) },
+	})
+	transport := t.pooled
+	if x.attempt.FreshConnection {
+		transport = t.fresh
+	}
+	response, err := transport.RoundTrip(t.request(x).WithContext(ctx))
+	x.connected, x.reused = p.connected.Load(), p.reused.Load()
+	if err != nil {
+		if _, isNetwork := errors.AsType[net.Error](err); p.answered.Load() && !isNetwork && !errors.Is(err, io.ErrUnexpectedEOF) && ctx.Err() == nil {
+			return malformedError{err}
+		}
+		return err
+	}
+	defer response.Body.Close()
+	x.status, x.header, x.encoding = response.StatusCode, response.Header, response.Header.Get("Content-Encoding")
+	if response.ContentLength > int64(t.options.MaxReplySize) {
+		return errTooLarge
+	}
+	x.body, err = readAll(x.body, response.Body, t.options.MaxReplySize)
+	return err
+}
+
+func (t *standardTransport) request(x *exchange) *http.Request {
+	path, query, _ := strings.Cut(x.target, "?")
+	decoded, _ := url.PathUnescape(path) // the target is well escaped
+	r := &http.Request{
+		Method: x.method,
+		URL:    &url.URL{Scheme: t.options.URL.Scheme, Host: t.options.URL.Host, Path: decoded, RawPath: path, RawQuery: query},
+		Header: make(http.Header, 8),
+	}
+	if body := x.call.Body; len(body) > 0 {
+		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+		// With this, HTTP/2 resends what a closing server says it never began.
+		r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	}
+	x.eachHeader(func(name, value string) {
+		if name == "host" {
+			r.Host = value
+		} else {
+			r.Header.Add(name, value)
+		}
+	})
+	return r
+}
