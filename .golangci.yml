@@ -57,7 +57,7 @@ linters:
               desc: imports run one way, from cmd down to errmap
         foundations:
           list-mode: lax
-          files: ["**/policy/**", "**/schema/**", "**/internal/telemetry/**", "!$test"]
+          files: ["**/policy/**", "**/schema/**", "**/internal/protobuf/**", "**/internal/telemetry/**", "!$test"]
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
@@ -70,6 +70,7 @@ linters:
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
             - github.com/breakwater-graphql/breakwater/internal/problem
+            - github.com/breakwater-graphql/breakwater/internal/protobuf
             - github.com/breakwater-graphql/breakwater/internal/value
             - github.com/breakwater-graphql/breakwater/upstreams
         config:
@@ -99,6 +100,7 @@ linters:
             - github.com/breakwater-graphql/breakwater/errmap
             - github.com/breakwater-graphql/breakwater/internal/engine
             - github.com/breakwater-graphql/breakwater/internal/problem
+            - github.com/breakwater-graphql/breakwater/internal/protobuf
             - github.com/breakwater-graphql/breakwater/internal/telemetry
             - github.com/breakwater-graphql/breakwater/internal/value
             - github.com/breakwater-graphql/breakwater/policy

@@ -1,0 +1,47 @@
+// Package telemetry gives each request a W3C trace, and ties logs to it.
+package telemetry
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/hex"
+	"math/rand/v2"
+	"net/http"
+
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+)
+
+// StartTrace returns a context that continues the trace in a request's headers,
+// or else begins one.
+func StartTrace(ctx context.Context, header http.Header) context.Context {
+	if len(header["Traceparent"]) > 0 {
+		ctx = propagation.TraceContext{}.Extract(ctx, propagation.HeaderCarrier(header))
+	}
+	if trace.SpanContextFromContext(ctx).IsValid() {
+		return ctx
+	}
+	var ids trace.SpanContextConfig
+	for _, word := range [][]byte{ids.TraceID[:8], ids.TraceID[8:], ids.SpanID[:]} {
+		binary.BigEndian.PutUint64(word, max(rand.Uint64(), 1)) //nolint:gosec // ids must be unique, not secret
+	}
+	return trace.ContextWithSpanContext(ctx, trace.NewSpanContext(ids))
+}
+
+// TraceID returns the 32 hex digits of the trace that ctx is in.
+func TraceID(ctx context.Context) string {
+	return trace.SpanContextFromContext(ctx).TraceID().String()
+}
+
+// Propagate returns the traceparent and tracestate headers for a call.
+func Propagate(ctx context.Context) (parent, state string) {
+	span := trace.SpanContextFromContext(ctx)
+	if !span.IsValid() {
+		return "", ""
+	}
+	traceID, spanID := span.TraceID(), span.SpanID()
+	text := append(make([]byte, 0, 64), "00-"...)
+	text = append(hex.AppendEncode(text, traceID[:]), '-')
+	text = append(hex.AppendEncode(text, spanID[:]), '-')
+	return string(hex.AppendEncode(text, []byte{byte(span.TraceFlags())})), span.TraceState().String()
+}

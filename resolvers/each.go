@@ -1,0 +1,97 @@
+package resolvers
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/engine"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+)
+
+// window is how many of one field's calls a request has under way at once.
+const window = 16
+
+// resolveEach makes one call for each input, or one for all that are the same.
+func (s *session) resolveEach(ctx context.Context, r *resolver, inputs []engine.Input, results []engine.Result) {
+	flights := make([]*flight, len(inputs))
+	s.joinEach(ctx, r, inputs, results, flights)
+	var renamed map[*flight]*errmap.Error
+	for i, f := range flights {
+		if f == nil {
+			continue
+		}
+		f.done.Wait()
+		if f.err == nil {
+			results[i] = engine.Result{Value: r.selectValue(f.reply), Applied: r.write, Unrepeatable: !r.idempotent}
+			continue
+		}
+		if renamed[f] == nil {
+			if renamed == nil {
+				renamed = map[*flight]*errmap.Error{}
+			}
+			renamed[f] = r.withArgumentPaths(f.err)
+		}
+		results[i] = r.failed(renamed[f])
+	}
+}
+
+// joinEach sets the flight of each input that needs one, and the result of each
+// that does not. It returns when it has flown those that were new.
+func (s *session) joinEach(ctx context.Context, r *resolver, inputs []engine.Input, results []engine.Result, flights []*flight) {
+	scope := &scope{headers: s.headers, doc: scratch.Get()}
+	own := make([]*flight, 0, min(len(inputs), window))
+	// Other fields may join these, so they are flown even after a panic.
+	defer func() { s.flyAll(ctx, r, own) }()
+	for i, input := range inputs {
+		var lacking, isNew bool
+		if results[i].Value, lacking = r.withoutCall(input.Parent); lacking {
+			continue
+		}
+		scope.Input = input
+		if flights[i], isNew, results[i].Err = s.join(r, scope); isNew {
+			own = append(own, flights[i])
+		}
+		scope.doc.Reset()
+	}
+	scope.doc.Release()
+}
+
+func (s *session) flyAll(ctx context.Context, r *resolver, flights []*flight) {
+	if len(flights) == 1 {
+		s.fly(ctx, r, flights[0])
+		return
+	}
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(len(flights), window) {
+		workers.Go(func() {
+			for i := taken.Add(1); i <= int64(len(flights)); i = taken.Add(1) {
+				s.fly(ctx, r, flights[i-1])
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// selectValue finds the field's value in a reply. To a Boolean, a reply with
+// nothing in it says that the call succeeded.
+func (r *resolver) selectValue(reply value.Value) value.Value {
+	if r.Field.Type.NamedType == "Boolean" {
+		if kind := reply.Kind(); kind == value.Absent || kind == value.Object && len(r.Select) == 0 && reply.Len() == 0 {
+			return value.True()
+		}
+	}
+	return reply.At(r.Select)
+}
+
+// failed is the result for a failure that is this field's own.
+func (r *resolver) failed(err *errmap.Error) engine.Result {
+	result := engine.Result{Err: err, Unrepeatable: !r.idempotent && err.OutcomeUnknown}
+	if slices.Contains(r.NullOn, err.Category) {
+		result.Err = nil
+	}
+	return result
+}

@@ -1,0 +1,106 @@
+package resolvers
+
+import (
+	"net/textproto"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/schema"
+	"github.com/breakwater-graphql/breakwater/upstreams"
+)
+
+var (
+	// credentialName matches the headers in which a credential is usually sent.
+	credentialName = regexp.MustCompile(`auth|key|token|secret|cookie|session|credential|password|signature`)
+	// impersonalName matches a client's headers that do not say who it is.
+	impersonalName = regexp.MustCompile(`^(accept(-.*)?|user-agent|content-language|baggage|idempotency-key|(x-)?(request|correlation)-id)$`)
+)
+
+// headerRules are the same for every protocol. A field's own header replaces
+// one that the upstream sets, which replaces a forwarded one.
+type headerRules struct {
+	forward []forwarded
+	set     []upstreams.Header
+	field   []schema.Parameter
+	// personal names the client's headers that reach the upstream, by any
+	// route, and may say who the client is.
+	personal []string
+	// ownCredentials says that the gateway authenticates itself.
+	ownCredentials bool
+}
+
+type forwarded struct{ name, canonical string }
+
+func newHeaderRules(u *Upstream, field []schema.Parameter, references []*schema.Reference, problems *problem.List) headerRules {
+	rules := headerRules{set: u.Set, ownCredentials: u.HasCertificate}
+	for _, h := range u.Set {
+		rules.ownCredentials = rules.ownCredentials || credentialName.MatchString(h.Name)
+	}
+	fromClient := func(name string) {
+		if !impersonalName.MatchString(name) {
+			rules.personal = append(rules.personal, textproto.CanonicalMIMEHeaderKey(name))
+		}
+	}
+	for _, name := range u.Forward {
+		if !slices.ContainsFunc(u.Set, func(h upstreams.Header) bool { return h.Name == name }) {
+			rules.forward = append(rules.forward, forwarded{name, textproto.CanonicalMIMEHeaderKey(name)})
+			fromClient(name)
+		}
+	}
+	for _, r := range references {
+		if r.Source == schema.Headers {
+			fromClient(r.Path.String())
+		}
+	}
+	for _, p := range field {
+		if err := upstreams.CheckHeaderName(p.Name); err != nil {
+			problems.Addf(schema.Position(p.At), "%v", err)
+		}
+		p.Name = strings.ToLower(p.Name)
+		if _, fixed := p.Value.(schema.Literal); fixed && credentialName.MatchString(p.Name) {
+			rules.ownCredentials = true
+		}
+		rules.field = append(rules.field, p)
+	}
+	return rules
+}
+
+// identifiesClient reports whether a call carries something of who the client is.
+func (rules *headerRules) identifiesClient(client map[string][]string) bool {
+	return slices.ContainsFunc(rules.personal, func(name string) bool { return len(client[name]) > 0 })
+}
+
+func (r *resolver) encodeHeaders(s *scope) ([]upstreams.Header, *errmap.Error) {
+	rules := &r.headers
+	if len(rules.forward) == 0 && len(rules.field) == 0 {
+		return rules.set, nil
+	}
+	headers := slices.Clone(rules.set)
+	for _, f := range rules.forward {
+		for _, v := range s.headers[f.canonical] {
+			headers = append(headers, upstreams.Header{Name: f.name, Value: v})
+		}
+	}
+	for _, p := range rules.field {
+		v := s.evaluate(p.Value)
+		if v.IsNil() {
+			continue
+		}
+		separator := p.Separator
+		if separator == "" {
+			separator = ", "
+		}
+		text := string(appendPlain(nil, v, separator))
+		if !httpguts.ValidHeaderFieldValue(text) {
+			return nil, r.invalidValue(p.Value, p.Name, "must not hold a line break or a control character")
+		}
+		headers = slices.DeleteFunc(headers, func(h upstreams.Header) bool { return h.Name == p.Name })
+		headers = append(headers, upstreams.Header{Name: p.Name, Value: text})
+	}
+	return headers, nil
+}

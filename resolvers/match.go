@@ -1,0 +1,171 @@
+package resolvers
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+)
+
+// match is what a batch call gave for one key. Unless the field is a list, it
+// has an item or an error.
+type match struct {
+	items []value.Value
+	err   *errmap.Error
+	// callFailed says that err is about the whole call rather than this key.
+	callFailed bool
+}
+
+// matcher deals a reply out to the keys of one call, never by position.
+type matcher struct {
+	*resolver
+	// indexOf numbers the keys of the whole batch. This call's start at first.
+	indexOf map[string]int
+	first   int
+	matches []match
+	// firstItems backs each match's items until it has a second.
+	firstItems []value.Value
+	text       []byte
+	parts      []value.Value
+	reported   *errmap.Error
+}
+
+func (m *matcher) failAll(err *errmap.Error) []match {
+	for i := range m.matches {
+		m.matches[i] = match{err: err, callFailed: true}
+	}
+	return m.matches
+}
+
+// match fills in m.matches, and returns a failure that is worth logging.
+func (m *matcher) match(reply value.Value) *errmap.Error {
+	m.firstItems = make([]value.Value, len(m.matches))
+	config := m.Batch
+	err := m.eachKeyed(reply.At(m.Select), config.ItemKey, m.addItem)
+	if errs := config.Errors; err == nil && errs != nil && errs.Select != nil {
+		failures, itemKey := reply.At(errs.Select), errs.ItemKey
+		if failures.Kind() == value.Object {
+			itemKey = nil
+		}
+		err = m.eachKeyed(failures, itemKey, func(i int, failure value.Value) { m.addFailure(i, failure.At(errs.Status)) })
+	}
+	if err != nil {
+		return m.failAll(m.upstream.Errors.BadReply(err))[0].err
+	}
+
+	var missing *errmap.Error
+	for i := range m.matches {
+		if found := &m.matches[i]; found.items == nil && found.err == nil && !m.IsList() {
+			if missing == nil {
+				missing = m.upstream.Errors.MissingKey()
+			}
+			found.err = missing
+		}
+	}
+	return m.reported
+}
+
+// eachKeyed visits the entries whose keys this call asked for. With no itemKey
+// the collection is a map from key to entry.
+func (m *matcher) eachKeyed(collection value.Value, itemKey []value.Path, visit func(int, value.Value)) error {
+	switch kind := collection.Kind(); {
+	case collection.IsNil(): // many encoders leave out an empty list
+	case kind == value.List && itemKey != nil:
+		for item := range collection.Items() {
+			m.visitByItemKey(item, itemKey, visit)
+		}
+	case kind == value.Object && len(itemKey) <= 1:
+		for key, item := range collection.Members() {
+			// An object around a list of items is a select left out, not a map.
+			if itemKey != nil && item.Kind() != value.Object && !item.IsNil() && !m.wants(key) {
+				return fmt.Errorf("the batch's items are in an object that is not a map by key; does %s need a select?", m.Name())
+			}
+			m.visitKey(key, item, visit)
+		}
+	case kind == value.List:
+		return fmt.Errorf("the batch's items are in a list, so %s needs an itemKey", m.Name())
+	default:
+		return fmt.Errorf("the batch's items are %s, not a list or a map", kind)
+	}
+	return nil
+}
+
+func (m *matcher) wants(key []byte) bool {
+	_, wanted := m.indexOf[string(key)]
+	return wanted
+}
+
+func (m *matcher) visitByItemKey(item value.Value, itemKey []value.Path, visit func(int, value.Value)) {
+	m.parts = m.parts[:0]
+	for _, path := range itemKey {
+		m.parts = append(m.parts, item.At(path))
+	}
+	visitParts := func() {
+		var ok bool
+		if m.text, ok = appendKey(m.text[:0], m.parts); ok {
+			m.visitKey(m.text, item, visit)
+		}
+	}
+	if many := m.parts[0]; many.Kind() == value.List {
+		for m.parts[0] = range many.Items() {
+			visitParts()
+		}
+		return
+	}
+	visitParts()
+}
+
+func (m *matcher) visitKey(key []byte, item value.Value, visit func(int, value.Value)) {
+	if index, wanted := m.indexOf[string(key)]; wanted && m.first <= index && index < m.first+len(m.matches) {
+		visit(index-m.first, item)
+	}
+}
+
+func (m *matcher) addItem(i int, item value.Value) {
+	if errs := m.Batch.Errors; errs != nil && errs.Select == nil && m.addFailure(i, item.At(errs.Status)) {
+		return
+	}
+	found := &m.matches[i]
+	if found.items == nil {
+		found.items = m.firstItems[i : i : i+1]
+	}
+	switch item = item.At(m.Batch.Select); {
+	case !m.IsList():
+		if len(found.items) == 0 {
+			found.items = append(found.items, item)
+		}
+	case item.Kind() == value.List && m.Field.Type.Elem.Elem == nil: // the key's items, already gathered
+		for inner := range item.Items() {
+			found.items = append(found.items, inner)
+		}
+	case !item.IsNil():
+		found.items = append(found.items, item)
+	}
+}
+
+var (
+	codeName      = value.NewName("code")
+	statusName    = value.NewName("status")
+	problemHeader = http.Header{"Content-Type": {"application/problem+json"}}
+)
+
+// addFailure classifies a google.rpc.Status or a problem object as if it had
+// been the whole reply. It returns false if that reports no failure.
+func (m *matcher) addFailure(i int, status value.Value) bool {
+	code, hasCode := status.Get(codeName).Int64()
+	httpStatus, isProblem := status.Get(statusName).Int64()
+	if status.IsNil() || status.Kind() == value.Object && status.Len() == 0 || hasCode && code == 0 || isProblem && httpStatus/100 == 2 {
+		return false
+	}
+	header := problemHeader
+	if !isProblem {
+		httpStatus, header = http.StatusInternalServerError, nil
+	}
+	err := m.upstream.Errors.FromHTTP(int(httpStatus), header, status.AppendJSON(nil))
+	m.matches[i] = match{err: m.withArgumentPaths(err)}
+	if m.reported == nil || m.reported.Category.CallerFault() {
+		m.reported = err
+	}
+	return true
+}

@@ -1,0 +1,170 @@
+package resolvers
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/breakwater-graphql/breakwater/internal/engine"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+	"github.com/breakwater-graphql/breakwater/schema"
+)
+
+// scope is what a template's references read. One goroutine uses it at a time.
+type scope struct {
+	engine.Input
+	keys    value.Value
+	headers http.Header
+	// doc holds what evaluation builds.
+	doc *value.Doc
+}
+
+var scratch value.Pool
+
+// evaluate gives Absent for a reference to nothing, and for a text that has one
+// or a null in it. Lists and objects leave out what is absent.
+func (s *scope) evaluate(template schema.Template) value.Value {
+	switch t := template.(type) {
+	case schema.Literal:
+		return t.Value
+	case *schema.Reference:
+		return s.read(t)
+	case schema.Text:
+		return s.interpolate(t)
+	case schema.List:
+		list := s.doc.List()
+		for _, item := range t {
+			if v := s.evaluate(item); v.Kind() != value.Absent {
+				list.Append(v)
+			}
+		}
+		return list
+	case schema.Object:
+		object := s.doc.Object()
+		for _, entry := range t {
+			if v := s.evaluate(entry.Value); v.Kind() != value.Absent {
+				object.Set(entry.Name, v)
+			}
+		}
+		return object
+	}
+	return value.Value{}
+}
+
+func (s *scope) read(r *schema.Reference) value.Value {
+	switch r.Source {
+	case schema.Args:
+		return exactlyAt(s.Args, r.Path)
+	case schema.Parent:
+		return s.Parent.At(r.Path)
+	case schema.Keys:
+		if len(r.Path) == 0 || s.keys.IsNil() {
+			return s.keys
+		}
+		parts := s.doc.List()
+		for key := range s.keys.Items() {
+			parts.Append(key.At(r.Path))
+		}
+		return parts
+	case schema.Headers:
+		if values := s.headers.Values(r.Path[0].Name.String()); len(values) > 0 {
+			return s.doc.String(strings.ToValidUTF8(strings.Join(values, ", "), "\uFFFD"))
+		}
+	}
+	return value.Value{}
+}
+
+// exactlyAt tries no other spellings, so an omitted userId never reads user_id.
+func exactlyAt(v value.Value, path value.Path) value.Value {
+	for _, step := range path {
+		if v.Kind() == value.List {
+			v = v.Index(step.Index)
+		} else {
+			v = v.Lookup(step.Name.String())
+		}
+	}
+	return v
+}
+
+func (s *scope) interpolate(text schema.Text) value.Value {
+	var out []byte
+	for _, part := range text {
+		if part.Reference == nil {
+			out = append(out, part.Literal...)
+			continue
+		}
+		v := s.read(part.Reference)
+		if v.IsNil() {
+			return value.Value{}
+		}
+		out = appendPlain(out, v, ",")
+	}
+	return s.doc.String(string(out))
+}
+
+// appendPlain appends a value where there is room only for text: a list's items
+// with separator between them, and an object as JSON.
+func appendPlain(dst []byte, v value.Value, separator string) []byte {
+	switch v.Kind() {
+	case value.Object:
+		return v.AppendJSON(dst)
+	case value.List:
+		gap := ""
+		for item := range v.Items() {
+			if !item.IsNil() {
+				dst, gap = appendPlain(append(dst, gap...), item, separator), separator
+			}
+		}
+		return dst
+	default:
+		return v.AppendText(dst)
+	}
+}
+
+// requirement is a value of the parent that a call depends on.
+type requirement struct {
+	path value.Path
+	// mayBeEmpty is true in a JSON body. Anywhere else an empty list is sent as
+	// nothing at all, which would leave the call unfiltered.
+	mayBeEmpty bool
+}
+
+func requirements(b *schema.Binding, references []*schema.Reference) []requirement {
+	var inBody []*schema.Reference
+	if b.REST != nil {
+		inBody = schema.References(b.REST.Body)
+	}
+	var required []requirement
+	for _, r := range references {
+		if r.Source == schema.Parent {
+			required = append(required, requirement{r.Path, slices.Contains(inBody, r)})
+		}
+	}
+	return required
+}
+
+// withoutCall returns the field's value for a parent that lacks something which
+// the call depends on.
+func (r *resolver) withoutCall(parent value.Value) (v value.Value, lacking bool) {
+	for _, required := range r.required {
+		switch v := parent.At(required.path); {
+		case v.IsNil():
+			return value.NullValue(), true
+		case v.Kind() != value.List || required.mayBeEmpty || hasItem(v):
+		case r.IsList():
+			return value.EmptyList(), true
+		default:
+			return value.NullValue(), true
+		}
+	}
+	return value.Value{}, false
+}
+
+func hasItem(list value.Value) bool {
+	for item := range list.Items() {
+		if !item.IsNil() {
+			return true
+		}
+	}
+	return false
+}
