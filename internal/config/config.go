@@ -40,7 +40,16 @@ type Limits struct {
 	// BodySize bounds a client's request.
 	BodySize Size `yaml:"body_size"`
 	// ReplySize bounds an upstream's reply, after decompression.
-	ReplySize Size `yaml:"reply_size"`
+	ReplySize    Size `yaml:"reply_size"`
+	ResponseSize Size `yaml:"response_size"`
+
+	// The engine's Limits say what these count.
+	Tokens    int `yaml:"tokens"`
+	Depth     int `yaml:"depth"`
+	Fragments int `yaml:"fragments"`
+	Aliases   int `yaml:"aliases"`
+	PlanSize  int `yaml:"plan_size"`
+	Objects   int `yaml:"objects"`
 }
 
 // Shutdown times the two steps of stopping, which run one after the other.
@@ -59,9 +68,20 @@ type GraphiQL struct {
 
 func defaults() *Config {
 	return &Config{
-		Listen:   "127.0.0.1:4000",
-		Policy:   policy.Defaults(),
-		Limits:   Limits{RequestTimeout: 10 * time.Second, BodySize: 1 << 20, ReplySize: 16 << 20},
+		Listen: "127.0.0.1:4000",
+		Policy: policy.Defaults(),
+		Limits: Limits{
+			RequestTimeout: 10 * time.Second,
+			BodySize:       1 << 20,
+			ReplySize:      16 << 20,
+			ResponseSize:   32 << 20,
+			Tokens:         100_000,
+			Depth:          64,
+			Fragments:      2000,
+			Aliases:        1000,
+			PlanSize:       30_000,
+			Objects:        250_000,
+		},
 		Shutdown: Shutdown{DrainDelay: 5 * time.Second, Timeout: 15 * time.Second},
 	}
 }

@@ -1,0 +1,60 @@
+package breakwater
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/config"
+	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/resolvers"
+	"github.com/breakwater-graphql/breakwater/upstreams"
+	"github.com/breakwater-graphql/breakwater/upstreams/grpc"
+	"github.com/breakwater-graphql/breakwater/upstreams/rest"
+)
+
+// connect sets g.upstreams, and returns why reflection failed where it did.
+func (g *Gateway) connect(ctx context.Context, problems *problem.List) map[string]error {
+	g.upstreams = map[string]*resolvers.Upstream{}
+	for name, c := range g.config.Upstreams {
+		g.upstreams[name] = newUpstream(ctx, c, int(g.config.Limits.ReplySize), problems)
+	}
+	return g.reflectAll(ctx)
+}
+
+func newUpstream(ctx context.Context, c *config.Upstream, maxReplySize int, problems *problem.List) *resolvers.Upstream {
+	u := &resolvers.Upstream{
+		Errors:         errmap.Upstream{Name: c.Name, Messages: c.Errors.Messages, Metadata: c.Errors.Metadata},
+		Policy:         c.Policy,
+		Forward:        c.Headers.Forward,
+		HasCertificate: c.TLS.Cert != "",
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Headers.Set)) {
+		u.Set = append(u.Set, upstreams.Header{Name: name, Value: c.Headers.Set[name]})
+	}
+	if c.URL == nil {
+		return u
+	}
+	if !c.IsGRPC() {
+		u.REST = rest.New(rest.Options{URL: c.URL, TLS: c.TLSConfig(), Errors: u.Errors, MaxReplySize: maxReplySize})
+		return u
+	}
+
+	var err error
+	if u.GRPC, err = grpc.Dial(grpc.Options{Address: c.URL.Host, TLS: c.TLSConfig(), Errors: u.Errors, MaxReplySize: maxReplySize}); err != nil {
+		problems.Addf(c.At, "%v", err)
+		return u
+	}
+	switch {
+	case len(c.Protos) > 0:
+		var found problem.List
+		u.Descriptors, found = grpc.Compile(ctx, c.Protos, c.ImportPaths)
+		*problems = append(*problems, found...)
+	case c.DescriptorSet != "":
+		if u.Descriptors, err = grpc.ReadDescriptorSet(c.DescriptorSet); err != nil {
+			problems.Addf(c.At, "%v", err)
+		}
+	}
+	return u
+}

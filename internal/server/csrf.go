@@ -1,0 +1,32 @@
+package server
+
+import (
+	"net/http"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+)
+
+// preventCSRF refuses a GET that a page on another site may have made with its
+// visitor's cookies and without a CORS preflight. A POST needs no such check,
+// since it must be application/json, for which a browser always asks first.
+func preventCSRF(next http.Handler) http.Handler {
+	protection := http.NewCrossOriginProtection()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet && !wasPreflighted(r.Header) {
+			// The standard check lets every GET pass.
+			asPost := *r
+			asPost.Method = http.MethodPost
+			if protection.Check(&asPost) != nil {
+				refuse(w, r, http.StatusForbidden, errmap.Invalid(errmap.CodeBadRequest,
+					"a GET from another site must have the header Content-Type: application/json or Apollo-Require-Preflight"))
+				return
+			}
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// wasPreflighted looks for a header that no browser sends across sites unasked.
+func wasPreflighted(header http.Header) bool {
+	return isJSON(header.Get("Content-Type")) || header.Get("Apollo-Require-Preflight") != "" || header.Get("X-Apollo-Operation-Name") != ""
+}

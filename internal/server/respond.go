@@ -1,0 +1,62 @@
+package server
+
+import (
+	"net/http"
+	"strconv"
+	"sync"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/telemetry"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+)
+
+const maxPooledBody = 8 << 20
+
+var (
+	bodies = sync.Pool{New: func() any { return new([]byte) }}
+
+	contentTypes = map[mediaType][]string{
+		plainJSON:       {string(plainJSON) + "; charset=utf-8"},
+		graphQLResponse: {string(graphQLResponse) + "; charset=utf-8"},
+	}
+)
+
+// respond leaves data out for a request that was never executed.
+func respond(w http.ResponseWriter, media mediaType, status int, response *graphql.Response) {
+	buffer, _ := bodies.Get().(*[]byte)
+	body := append((*buffer)[:0], '{')
+	if response.Data != nil {
+		body = append(append(append(body, `"data":`...), response.Data...), ',')
+	}
+	if len(response.Errors) > 0 {
+		body = errmap.AppendJSON(append(body, `"errors":`...), response.Errors)
+	}
+	body = value.Close(body, '}')
+
+	header := w.Header()
+	header["Content-Type"], header["Content-Length"] = contentTypes[media], []string{strconv.Itoa(len(body))}
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // only a client that has gone makes this fail
+	if cap(body) <= maxPooledBody {
+		*buffer = body
+		bodies.Put(buffer)
+	}
+}
+
+// refuse answers with err alone, in the form that the route's clients read.
+func refuse(w http.ResponseWriter, r *http.Request, status int, err *errmap.Error) {
+	traceID := telemetry.TraceID(r.Context())
+	if r.URL.Path != graphQLPath {
+		err.WriteProblem(w, status, traceID)
+		return
+	}
+	errs := gqlerror.List{err.GraphQL(errmap.Context{TraceID: traceID})}
+	respond(w, negotiate(r.Header["Accept"]), status, &graphql.Response{Errors: errs})
+}
+
+func badRequest(message string) *errmap.Error {
+	return errmap.Invalid(errmap.CodeBadRequest, message)
+}
