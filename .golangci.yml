@@ -136,7 +136,7 @@ linters:
       - std-error-handling # Nothing useful follows a failed Close or Print.
     rules:
       # Tests start programs, seed generators and write files of their own choosing.
-      - path: (_test\.go$|^e2e/)
+      - path: (_test\.go$|^e2e/|^interop/)
         linters: [gosec]
 
 formatters:
