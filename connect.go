@@ -42,7 +42,14 @@ func newUpstream(ctx context.Context, c *config.Upstream, maxReplySize int, prob
 	}
 
 	var err error
-	if u.GRPC, err = grpc.Dial(grpc.Options{Address: c.URL.Host, TLS: c.TLSConfig(), Errors: u.Errors, MaxReplySize: maxReplySize}); err != nil {
+	u.GRPC, err = grpc.Dial(grpc.Options{
+		Address:      c.URL.Host,
+		TLS:          c.TLSConfig(),
+		Errors:       u.Errors,
+		MaxReplySize: maxReplySize,
+		UserAgent:    c.Headers.Set["user-agent"],
+	})
+	if err != nil {
 		problems.Addf(c.At, "%v", err)
 		return u
 	}

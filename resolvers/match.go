@@ -160,7 +160,7 @@ func (m *matcher) addFailure(i int, status value.Value) bool {
 	}
 	header := problemHeader
 	if !isProblem {
-		httpStatus, header = http.StatusInternalServerError, nil
+		httpStatus, header, status = http.StatusInternalServerError, nil, bareStatus(status)
 	}
 	err := m.upstream.Errors.FromHTTP(int(httpStatus), header, status.AppendJSON(nil))
 	m.matches[i] = match{err: m.withArgumentPaths(err)}
@@ -168,4 +168,16 @@ func (m *matcher) addFailure(i int, status value.Value) bool {
 		m.reported = err
 	}
 	return true
+}
+
+// bareStatus leaves out what else the entry holds, such as its key, with which
+// errmap would not take it for a google.rpc.Status.
+func bareStatus(entry value.Value) value.Value {
+	status := value.NewDoc().Object()
+	for _, name := range []string{"code", "message", "details"} {
+		if member := entry.Lookup(name); !member.IsNil() {
+			status.Set(name, member)
+		}
+	}
+	return status
 }

@@ -43,6 +43,9 @@ func Load(sources ...*ast.Source) (*Schema, problem.List) {
 		return nil, l.problems
 	}
 	l.schema.Public = public
+	if len(doc.Schema) > 0 {
+		l.schema.definition = &ast.SchemaDocument{Schema: doc.Schema, SchemaExtension: doc.SchemaExtension}
+	}
 	for _, use := range uses {
 		l.compile(use)
 	}
@@ -140,7 +143,7 @@ func (l *loader) checkNames(doc *ast.SchemaDocument) {
 func (l *loader) checkRoots() {
 	public := l.schema.Public
 	if public.Subscription != nil {
-		l.addf(public.Subscription.Position, "subscriptions are not supported; remove type %s", public.Subscription.Name)
+		l.addf(public.Subscription.Position, "subscriptions are not supported; remove type %s or, if it is an ordinary type, name the roots in `schema { query: Query }`", public.Subscription.Name)
 	}
 	for _, root := range []*ast.Definition{public.Query, public.Mutation} {
 		if root == nil {

@@ -20,9 +20,11 @@ type Schema struct {
 	// Bindings lists the fields that call an upstream, in the order written.
 	Bindings []*Binding
 
-	bindings map[*ast.FieldDefinition]*Binding
-	from     map[*ast.FieldDefinition]value.Path
-	when     map[string]*When
+	// definition holds the `schema { … }` block and its extensions, if there is one.
+	definition *ast.SchemaDocument
+	bindings   map[*ast.FieldDefinition]*Binding
+	from       map[*ast.FieldDefinition]value.Path
+	when       map[string]*When
 }
 
 // Binding returns the call that a field makes, or nil for a plain field.
@@ -53,7 +55,13 @@ func (s *Schema) Members(composite *ast.Definition) []*ast.Definition {
 // SDL returns the public schema as text.
 func (s *Schema) SDL() string {
 	var sdl strings.Builder
-	formatter.NewFormatter(&sdl, formatter.WithIndent("  ")).FormatSchema(s.Public)
+	f, types := formatter.NewFormatter(&sdl, formatter.WithIndent("  ")), *s.Public
+	if s.definition != nil {
+		// FormatSchema would drop its description, and often all of it.
+		f.FormatSchemaDocument(s.definition)
+		types.Query, types.Mutation, types.SchemaDirectives = nil, nil, nil
+	}
+	f.FormatSchema(&types)
 	return sdl.String()
 }
 

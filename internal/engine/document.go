@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -105,6 +106,10 @@ func missingOperation(doc *ast.QueryDocument, name string) *errmap.Error {
 	}
 }
 
+// longID matches the validator's mistaken refusal of an ID written as an integer
+// of more than 64 bits.
+var longID = regexp.MustCompile(`^ID cannot represent a non-string and non-integer value: -?\d+$`)
+
 // enoughErrors unwinds the validator, which has no other way to stop early and
 // can spend seconds on a small document's faults.
 type enoughErrors struct{}
@@ -119,6 +124,9 @@ func validate(schema *ast.Schema, doc *ast.QueryDocument) (refusals []refusal) {
 		var found gqlerror.Error
 		for _, option := range options {
 			option(&found)
+		}
+		if longID.MatchString(found.Message) {
+			return
 		}
 		refusals = append(refusals, refusal{errmap.Invalid(errmap.CodeValidationFailed, found.Message), found.Locations})
 		if len(refusals) == maxRequestErrors {

@@ -84,7 +84,7 @@ func (w *writer) abandon() bool {
 // field writes a key, its value and a comma.
 func (w *writer) field(f *field, parent value.Value, cursor *value.Cursor, siblings *fetchedObjects) bool {
 	w.out = append(w.out, f.key...)
-	def, ok := f.def, true
+	def := f.def
 	if def == nil {
 		w.out = append(w.out, ',')
 		return true
@@ -94,6 +94,7 @@ func (w *writer) field(f *field, parent value.Value, cursor *value.Cursor, sibli
 		fetched = &siblings.fields[f.fetchIndex]
 	}
 	w.path = append(w.path, step{f, -1})
+	var ok bool
 	switch args, err := w.x.arguments(f); {
 	case err != nil:
 		ok = w.fail(def.typ, err)

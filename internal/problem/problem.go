@@ -34,7 +34,7 @@ type Problem struct {
 }
 
 // List is an error that holds every problem found.
-type List []Problem
+type List []Problem //nolint:errname // reads as problem.List
 
 // Addf records a problem, unless the list already has it.
 func (l *List) Addf(at Position, format string, args ...any) {

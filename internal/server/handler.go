@@ -5,6 +5,7 @@ package server
 import (
 	"log/slog"
 	"net/http"
+	"slices"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/handler/transport"
@@ -51,8 +52,8 @@ func New(options Options) *Handler {
 }
 
 func chain(last http.Handler, list ...middleware) http.Handler {
-	for i := len(list) - 1; i >= 0; i-- {
-		last = list[i](last)
+	for _, wrap := range slices.Backward(list) {
+		last = wrap(last)
 	}
 	return last
 }

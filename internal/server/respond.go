@@ -27,7 +27,8 @@ var (
 // respond leaves data out for a request that was never executed.
 func respond(w http.ResponseWriter, media mediaType, status int, response *graphql.Response) {
 	buffer, _ := bodies.Get().(*[]byte)
-	body := append((*buffer)[:0], '{')
+	body := (*buffer)[:0]
+	body = append(body, '{')
 	if response.Data != nil {
 		body = append(append(append(body, `"data":`...), response.Data...), ',')
 	}

@@ -33,6 +33,9 @@ type Options struct {
 	Errors errmap.Upstream
 	// MaxReplySize bounds a reply, before and after decompression. Zero is 4 MiB.
 	MaxReplySize int
+	// UserAgent starts the user-agent header, which gRPC sets for a connection
+	// rather than a call.
+	UserAgent string
 }
 
 const (
@@ -76,6 +79,7 @@ func dial(options Options, extra ...grpcgo.DialOption) (*Client, error) {
 	}
 	conn, err := grpcgo.NewClient(options.target(), append(extra,
 		grpcgo.WithTransportCredentials(security),
+		grpcgo.WithUserAgent(cmp.Or(options.UserAgent, "breakwater")),
 		grpcgo.WithNoProxy(),
 		grpcgo.WithDisableRetry(),
 		grpcgo.WithDisableServiceConfig(),

@@ -1,0 +1,68 @@
+package schema_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/breakwater-graphql/breakwater/schema"
+)
+
+func TestProblemsNameTheFix(t *testing.T) {
+	const get = `upstream: "u", path: "/x"`
+	for field, want := range map[string]string{
+		`a: Int`:                                                                                                `Query.a has nothing to get its value from`,
+		`a: Itn @rest(` + get + `)`:                                                                             `type Itn is not defined`,
+		`a: Int @rst(` + get + `)`:                                                                              `did you mean "rest"?`,
+		`a: Int @rest(upstream: "u")`:                                                                           `@rest needs "path"`,
+		`a: Int @rest(` + get + `, selct: "x")`:                                                                 `did you mean "select"?`,
+		`a: Int @rest(` + get + `, method: FETCH)`:                                                              `unknown method FETCH`,
+		`a: Int @rest(` + get + `, body: 1)`:                                                                    `a GET has no body`,
+		`a: Int @rest(` + get + `) @from(path: "")`:                                                             `only one of`,
+		`a: Int @rest(` + get + `, nullOn: MISSING)`:                                                            `MISSING is not one`,
+		`a: Int! @rest(` + get + `, nullOn: ABORTED)`:                                                           `drop the !`,
+		`a: Int @rest(` + get + `, select: "a[0]")`:                                                             `items.0.id`,
+		`a: Int @rest(upstream: "u", path: "x")`:                                                                `starts with a slash`,
+		`a(id: ID): Int @rest(upstream: "u", path: "/{id}")`:                                                    `/orders/{$args.id}`,
+		`a(id: ID): Int @rest(upstream: "u", path: "/$args.id")`:                                                `needs braces`,
+		`a(id: ID): Int @rest(upstream: "u", path: "/{$args.di}")`:                                              `di is not among the arguments of a`,
+		`a(id: ID): Int @rest(upstream: "u", path: "/{$arg.id}")`:                                               `did you mean "args"?`,
+		`a(in: In): Int @rest(upstream: "u", path: "/{$args.in}")`:                                              `holds objects`,
+		`a(in: In): Int @rest(` + get + `, query: {n: "$args.in.m"})`:                                           `m is not among the fields of In`,
+		`a: Int @rest(` + get + `, query: {n: "$parent.n"})`:                                                    `has no parent`,
+		`a: Int @rest(` + get + `, query: {n: "$keys"})`:                                                        `$keys needs a batch`,
+		`a(id: ID): Int @rest(` + get + `, batch: {key: "$args.id", itemKey: "id"})`:                            `never sends the batch's keys`,
+		`a(id: ID): Int @rest(` + get + `, query: {n: "$keys"}, batch: {key: "$args.id", itemKey: ["a", "b"]})`: `one path for each part`,
+	} {
+		_, problems := schema.Load(&ast.Source{Name: "s.graphql", Input: "input In { n: Int }\ntype Query {\n" + field + "\n}"})
+		if got := problems.Error(); !strings.Contains(got, want) || !strings.HasPrefix(got, "s.graphql:3:") {
+			t.Errorf("%s\n got %s\nwant %s", field, got, want)
+		}
+	}
+}
+
+func TestAllProblemsComeAtOnce(t *testing.T) {
+	_, problems := schema.Load(
+		&ast.Source{Name: "a.graphql", Input: "type Query {\n a: Ordr @rest(path: \"/\")\n b: Usr @grpc(upstream: \"u\")\n}"},
+		&ast.Source{Name: "b.graphql", Input: "type Order @when(has: \"x\") { id: ID @form(path: \"x\") }"},
+	)
+	if len(problems) != 6 {
+		t.Errorf("got %d problems:\n%v", len(problems), problems)
+	}
+}
+
+func TestPublicSchemaHasNothingOfTheGateway(t *testing.T) {
+	s, problems := schema.Load(&ast.Source{Input: `
+		scalar JSON
+		type Batch { city: String @from(path: "address.city") @deprecated(reason: "moved") }
+		type Query { a: JSON @rest(upstream: "secret", path: "/a") }
+		extend type Query { b: Batch @grpc(upstream: "secret", method: "a.B/C") }`})
+	if problems != nil {
+		t.Fatal(problems)
+	}
+	want := "type Batch {\n  city: String @deprecated(reason: \"moved\")\n}\nscalar JSON\ntype Query {\n  a: JSON\n  b: Batch\n}\n"
+	if got := s.SDL(); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
