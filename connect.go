@@ -28,13 +28,16 @@ func newUpstream(ctx context.Context, c *config.Upstream, maxReplySize int, prob
 		Errors:         errmap.Upstream{Name: c.Name, Messages: c.Errors.Messages, Metadata: c.Errors.Metadata},
 		Policy:         c.Policy,
 		Forward:        c.Headers.Forward,
-		HasCertificate: c.TLS.Cert != "",
+		HasCredentials: c.TLS.Cert != "",
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Headers.Set)) {
 		u.Set = append(u.Set, upstreams.Header{Name: name, Value: c.Headers.Set[name]})
 	}
 	if c.URL == nil {
 		return u
+	}
+	for name := range c.URL.Query() {
+		u.HasCredentials = u.HasCredentials || resolvers.IsCredentialName(name)
 	}
 	if !c.IsGRPC() {
 		u.REST = rest.New(rest.Options{URL: c.URL, TLS: c.TLSConfig(), Errors: u.Errors, MaxReplySize: maxReplySize})

@@ -21,7 +21,7 @@ func (u Upstream) FromHTTP(status int, header http.Header, body []byte) *Error {
 	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
 	members := decodeObject(body)
 
-	r, ok := jsonStatusReport(members)
+	r, ok := jsonStatusReport(status, members)
 	if !ok {
 		r = &report{
 			category:  httpCategory(status),

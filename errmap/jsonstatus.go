@@ -10,8 +10,13 @@ import (
 // jsonStatusReport reads a google.rpc.Status as grpc-gateway writes it, or in
 // the envelope of Google's APIs, where "code" is the HTTP status and "status"
 // names the category.
-func jsonStatusReport(members object) (*report, bool) {
+func jsonStatusReport(status int, members object) (*report, bool) {
 	category, ok := bareStatusCategory(members)
+	// With no details to show what the body is, its code may refine the HTTP
+	// status but not shift the blame: a write's safety rests on that.
+	if _, hasDetails := members["details"]; ok && !hasDetails && category.HTTPStatus()/100 != status/100 {
+		ok = false
+	}
 	if !ok {
 		members = asObject(members["error"])
 		_, hasCode := members.number("code")

@@ -46,6 +46,8 @@ var (
 		`\b[A-Z]\w+Exception\b|\b[A-Z]\w+Error:|\w\.Error\b|\bGo (struct field|value of type)\b`,
 	)
 
+	hostName = regexp.MustCompile(`(?i)\b[\w-]+(\.[\w-]+)+\.(com|net|org|io|cloud|dev|corp|lan|intra)\b`)
+
 	// Candidates only: the address parser has the last word.
 	ipAddress    = regexp.MustCompile(`\d{1,3}(\.\d{1,3}){3}|[[:xdigit:]]*(:[[:xdigit:]]*){2,}`)
 	emailAddress = regexp.MustCompile(`[\w.+-]+@[\w-]+(\.[\w-]+)+`)
@@ -69,8 +71,9 @@ func (p patterns) match(text string) bool {
 
 // leaks reports whether text shows something of a service's insides.
 func leaks(text string) bool {
-	// An e-mail address is a caller's own data, and can look like a class name.
-	return leaksBesidesClass(text) || className.match(emailAddress.ReplaceAllString(text, "@"))
+	// An e-mail address is a caller's own data, and can look like either.
+	withoutEmail := emailAddress.ReplaceAllString(text, "@")
+	return leaksBesidesClass(text) || className.match(withoutEmail) || hostName.MatchString(withoutEmail)
 }
 
 func leaksBesidesClass(text string) bool {

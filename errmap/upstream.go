@@ -41,7 +41,11 @@ func (u Upstream) Unreachable(cause error, outcome Outcome) *Error {
 func (u Upstream) Interrupted(ctx context.Context, outcome Outcome) *Error {
 	cause := cmp.Or(context.Cause(ctx), context.DeadlineExceeded)
 	if !errors.Is(ctx.Err(), context.Canceled) {
-		return u.failure(DeadlineExceeded, OriginRequestEnded, outcome, cause)
+		e := u.failure(DeadlineExceeded, OriginRequestEnded, outcome, cause)
+		if outcome == NotSent {
+			e.Message = "time ran out before " + u.Name + " could be reached"
+		}
+		return e
 	}
 	e := u.failure(Cancelled, OriginRequestEnded, outcome, cause)
 	e.Message = "the call to " + u.Name + " was cancelled"

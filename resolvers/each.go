@@ -2,6 +2,7 @@ package resolvers
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -25,7 +26,7 @@ func (s *session) resolveEach(ctx context.Context, r *resolver, inputs []engine.
 		}
 		f.done.Wait()
 		if f.err == nil {
-			results[i] = engine.Result{Value: r.selectValue(f.reply), Applied: r.write, Unrepeatable: !r.idempotent}
+			results[i] = r.succeeded(f.reply)
 			continue
 		}
 		if renamed[f] == nil {
@@ -76,22 +77,35 @@ func (s *session) flyAll(ctx context.Context, r *resolver, flights []*flight) {
 	workers.Wait()
 }
 
-// selectValue finds the field's value in a reply. To a Boolean, a reply with
-// nothing in it says that the call succeeded.
-func (r *resolver) selectValue(reply value.Value) value.Value {
-	if r.Field.Type.NamedType == "Boolean" {
-		if kind := reply.Kind(); kind == value.Absent || kind == value.Object && len(r.Select) == 0 && reply.Len() == 0 {
-			return value.True()
+// succeeded is the result for a call's reply.
+func (r *resolver) succeeded(reply value.Value) engine.Result {
+	result := engine.Result{Value: value.True(), Applied: r.write, Unrepeatable: !r.idempotent}
+	if !r.saysOnlySuccess(reply) {
+		var err error
+		if result.Value, err = reply.Follow(r.Select); err != nil {
+			result.Err = errmap.BadValue(r.Upstream, fmt.Sprintf("%s sent a reply that does not have the form that %s selects from", r.Upstream, r.Name()))
 		}
 	}
-	return reply.At(r.Select)
+	return result
 }
 
-// failed is the result for a failure that is this field's own.
-func (r *resolver) failed(err *errmap.Error) engine.Result {
-	result := engine.Result{Err: err, Unrepeatable: !r.idempotent && err.OutcomeUnknown}
-	if slices.Contains(r.NullOn, err.Category) {
-		result.Err = nil
+// saysOnlySuccess reports whether a Boolean field got a reply with nothing in it.
+// A read that selects from its reply never gets true for a missing answer.
+func (r *resolver) saysOnlySuccess(reply value.Value) bool {
+	if r.Field.Type.NamedType != "Boolean" {
+		return false
 	}
-	return result
+	if reply.Kind() == value.Absent {
+		return r.write || len(r.Select) == 0
+	}
+	return reply.Kind() == value.Object && reply.Len() == 0 && len(r.Select) == 0 && (r.write || r.GRPC != nil)
+}
+
+// failed is the result for a failure that is this field's own. nullOn never
+// hides that a write may have happened.
+func (r *resolver) failed(err *errmap.Error) engine.Result {
+	if slices.Contains(r.NullOn, err.Category) && !err.OutcomeUnknown {
+		return engine.Result{}
+	}
+	return engine.Result{Err: err, Unrepeatable: !r.idempotent && err.OutcomeUnknown}
 }

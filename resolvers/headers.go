@@ -21,12 +21,19 @@ var (
 	impersonalName = regexp.MustCompile(`^(accept(-.*)?|user-agent|content-language|baggage|idempotency-key|(x-)?(request|correlation)-id)$`)
 )
 
+// IsCredentialName reports whether a header or a query parameter of this name
+// usually holds a credential.
+func IsCredentialName(name string) bool { return credentialName.MatchString(strings.ToLower(name)) }
+
 // headerRules are the same for every protocol. A field's own header replaces
 // one that the upstream sets, which replaces a forwarded one.
 type headerRules struct {
 	forward []forwarded
 	set     []upstreams.Header
 	field   []schema.Parameter
+	// required names the client's headers that go into a URL or a body. Without
+	// one of them the call might be unfiltered, so it is not made.
+	required []string
 	// personal names the client's headers that reach the upstream, by any
 	// route, and may say who the client is.
 	personal []string
@@ -37,7 +44,7 @@ type headerRules struct {
 type forwarded struct{ name, canonical string }
 
 func newHeaderRules(u *Upstream, field []schema.Parameter, references []*schema.Reference, problems *problem.List) headerRules {
-	rules := headerRules{set: u.Set, ownCredentials: u.HasCertificate}
+	rules := headerRules{set: u.Set, ownCredentials: u.HasCredentials}
 	for _, h := range u.Set {
 		rules.ownCredentials = rules.ownCredentials || credentialName.MatchString(h.Name)
 	}
@@ -53,8 +60,12 @@ func newHeaderRules(u *Upstream, field []schema.Parameter, references []*schema.
 		}
 	}
 	for _, r := range references {
-		if r.Source == schema.Headers {
-			fromClient(r.Path.String())
+		if r.Source != schema.Headers {
+			continue
+		}
+		fromClient(r.Path.String())
+		if !slices.ContainsFunc(field, func(p schema.Parameter) bool { return slices.Contains(schema.References(p.Value), r) }) {
+			rules.required = append(rules.required, r.Path.String())
 		}
 	}
 	for _, p := range field {
@@ -62,8 +73,11 @@ func newHeaderRules(u *Upstream, field []schema.Parameter, references []*schema.
 			problems.Addf(schema.Position(p.At), "%v", err)
 		}
 		p.Name = strings.ToLower(p.Name)
-		if _, fixed := p.Value.(schema.Literal); fixed && credentialName.MatchString(p.Name) {
-			rules.ownCredentials = true
+		if literal, fixed := p.Value.(schema.Literal); fixed {
+			rules.ownCredentials = rules.ownCredentials || credentialName.MatchString(p.Name)
+			if !httpguts.ValidHeaderFieldValue(string(literal.Value.Text())) {
+				problems.Addf(schema.Position(p.At), "the value of %s holds a line break or a control character; remove it", p.Name)
+			}
 		}
 		rules.field = append(rules.field, p)
 	}
@@ -77,6 +91,11 @@ func (rules *headerRules) identifiesClient(client map[string][]string) bool {
 
 func (r *resolver) encodeHeaders(s *scope) ([]upstreams.Header, *errmap.Error) {
 	rules := &r.headers
+	for _, name := range rules.required {
+		if s.headers.Get(name) == "" {
+			return nil, errmap.Invalid(errmap.InvalidArgument.String(), r.Name()+" needs the header "+name)
+		}
+	}
 	if len(rules.forward) == 0 && len(rules.field) == 0 {
 		return rules.set, nil
 	}

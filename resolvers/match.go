@@ -2,7 +2,6 @@ package resolvers
 
 import (
 	"fmt"
-	"net/http"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/value"
@@ -42,7 +41,10 @@ func (m *matcher) failAll(err *errmap.Error) []match {
 func (m *matcher) match(reply value.Value) *errmap.Error {
 	m.firstItems = make([]value.Value, len(m.matches))
 	config := m.Batch
-	err := m.eachKeyed(reply.At(m.Select), config.ItemKey, m.addItem)
+	items, err := reply.Follow(m.Select)
+	if err == nil {
+		err = m.eachKeyed(items, config.ItemKey, m.addItem)
+	}
 	if errs := config.Errors; err == nil && errs != nil && errs.Select != nil {
 		failures, itemKey := reply.At(errs.Select), errs.ItemKey
 		if failures.Kind() == value.Object {
@@ -72,8 +74,17 @@ func (m *matcher) eachKeyed(collection value.Value, itemKey []value.Path, visit 
 	switch kind := collection.Kind(); {
 	case collection.IsNil(): // many encoders leave out an empty list
 	case kind == value.List && itemKey != nil:
+		items, keyed := 0, 0
 		for item := range collection.Items() {
-			m.visitByItemKey(item, itemKey, visit)
+			if m.visitByItemKey(item, itemKey, visit) {
+				keyed++
+			}
+			if keyed == 0 && hasScalar(item) { // not just a stand-in for a missing one
+				items++
+			}
+		}
+		if keyed == 0 && items > 0 {
+			return fmt.Errorf("none of the batch's items has a key at %v; is the itemKey of %s right?", itemKey, m.Name())
 		}
 	case kind == value.Object && len(itemKey) <= 1:
 		for key, item := range collection.Members() {
@@ -96,24 +107,25 @@ func (m *matcher) wants(key []byte) bool {
 	return wanted
 }
 
-func (m *matcher) visitByItemKey(item value.Value, itemKey []value.Path, visit func(int, value.Value)) {
+// visitByItemKey returns false if the item has no key.
+func (m *matcher) visitByItemKey(item value.Value, itemKey []value.Path, visit func(int, value.Value)) bool {
 	m.parts = m.parts[:0]
 	for _, path := range itemKey {
 		m.parts = append(m.parts, item.At(path))
 	}
-	visitParts := func() {
-		var ok bool
+	visitParts := func() (ok bool) {
 		if m.text, ok = appendKey(m.text[:0], m.parts); ok {
 			m.visitKey(m.text, item, visit)
 		}
+		return ok
 	}
 	if many := m.parts[0]; many.Kind() == value.List {
 		for m.parts[0] = range many.Items() {
 			visitParts()
 		}
-		return
+		return true
 	}
-	visitParts()
+	return visitParts()
 }
 
 func (m *matcher) visitKey(key []byte, item value.Value, visit func(int, value.Value)) {
@@ -144,40 +156,15 @@ func (m *matcher) addItem(i int, item value.Value) {
 	}
 }
 
-var (
-	codeName      = value.NewName("code")
-	statusName    = value.NewName("status")
-	problemHeader = http.Header{"Content-Type": {"application/problem+json"}}
-)
-
-// addFailure classifies a google.rpc.Status or a problem object as if it had
-// been the whole reply. It returns false if that reports no failure.
+// addFailure returns false if status reports no failure.
 func (m *matcher) addFailure(i int, status value.Value) bool {
-	code, hasCode := status.Get(codeName).Int64()
-	httpStatus, isProblem := status.Get(statusName).Int64()
-	if status.IsNil() || status.Kind() == value.Object && status.Len() == 0 || hasCode && code == 0 || isProblem && httpStatus/100 == 2 {
+	err := itemFailure(m.upstream.Errors, status)
+	if err == nil {
 		return false
 	}
-	header := problemHeader
-	if !isProblem {
-		httpStatus, header, status = http.StatusInternalServerError, nil, bareStatus(status)
-	}
-	err := m.upstream.Errors.FromHTTP(int(httpStatus), header, status.AppendJSON(nil))
 	m.matches[i] = match{err: m.withArgumentPaths(err)}
 	if m.reported == nil || m.reported.Category.CallerFault() {
 		m.reported = err
 	}
 	return true
-}
-
-// bareStatus leaves out what else the entry holds, such as its key, with which
-// errmap would not take it for a google.rpc.Status.
-func bareStatus(entry value.Value) value.Value {
-	status := value.NewDoc().Object()
-	for _, name := range []string{"code", "message", "details"} {
-		if member := entry.Lookup(name); !member.IsNil() {
-			status.Set(name, member)
-		}
-	}
-	return status
 }

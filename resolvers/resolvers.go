@@ -27,8 +27,9 @@ type Upstream struct {
 	Forward []string
 	// Set holds headers for every call.
 	Set []upstreams.Header
-	// HasCertificate says that the gateway proves itself with mutual TLS.
-	HasCertificate bool
+	// HasCredentials says that the gateway proves itself other than by a header:
+	// with mutual TLS, or with a key in the URL.
+	HasCredentials bool
 
 	// At most one of REST and GRPC is set. With neither, the upstream's config
 	// is at fault, and the fields bound to it are checked no further.

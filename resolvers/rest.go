@@ -56,6 +56,8 @@ func (e restEncoder) encode(s *scope, call *upstreams.Call) *errmap.Error {
 		query.add(p.Name, p.Separator, s.evaluate(p.Value))
 	}
 	call.Target = string(query.target)
+	// To report a write, many servers send "OK" or "Created".
+	call.BodyOptional = e.write && len(e.Select) == 0 && e.Field.Type.NamedType == "Boolean"
 	if body := s.evaluate(e.REST.Body); body.Kind() != value.Absent {
 		call.Body = body.AppendJSON(make([]byte, 0, 256))
 	}

@@ -124,8 +124,8 @@ func appendPlain(dst []byte, v value.Value, separator string) []byte {
 // requirement is a value of the parent that a call depends on.
 type requirement struct {
 	path value.Path
-	// mayBeEmpty is true in a JSON body. Anywhere else an empty list is sent as
-	// nothing at all, which would leave the call unfiltered.
+	// mayBeEmpty is true in a JSON body. Anywhere else a list or an object with
+	// nothing in it is not sent, which would leave the call unfiltered.
 	mayBeEmpty bool
 }
 
@@ -150,8 +150,8 @@ func (r *resolver) withoutCall(parent value.Value) (v value.Value, lacking bool)
 		switch v := parent.At(required.path); {
 		case v.IsNil():
 			return value.NullValue(), true
-		case v.Kind() != value.List || required.mayBeEmpty || hasItem(v):
-		case r.IsList():
+		case required.mayBeEmpty || v.Kind() == value.Object && r.GRPC != nil || hasScalar(v):
+		case r.IsList() && v.Kind() == value.List:
 			return value.EmptyList(), true
 		default:
 			return value.NullValue(), true
@@ -160,11 +160,16 @@ func (r *resolver) withoutCall(parent value.Value) (v value.Value, lacking bool)
 	return value.Value{}, false
 }
 
-func hasItem(list value.Value) bool {
-	for item := range list.Items() {
-		if !item.IsNil() {
+func hasScalar(v value.Value) bool {
+	for item := range v.Items() {
+		if hasScalar(item) {
 			return true
 		}
 	}
-	return false
+	for _, member := range v.Members() {
+		if hasScalar(member) {
+			return true
+		}
+	}
+	return v.IsScalar()
 }

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"slices"
+
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/breakwater-graphql/breakwater/internal/value"
@@ -72,6 +74,9 @@ func (l *loader) batch(v *ast.Value) *Batch {
 	}
 	if args.has("key") && (b.Composite || args.has("itemKey")) && (len(b.Key) != len(b.ItemKey) || len(b.Key) == 0) {
 		l.addf(args.position("itemKey"), "key has %d parts and itemKey has %d; give one path for each part", len(b.Key), len(b.ItemKey))
+	}
+	if names := slices.Sorted(slices.Values(b.PartNames())); len(slices.Compact(names)) < len(b.ItemKey) {
+		l.addf(args.position("itemKey"), "the parts of a key are named for the last step of their itemKey, and two have the same name")
 	}
 	if args.has("errors") {
 		b.Errors = l.batchErrors(args.values["errors"], b)

@@ -1,12 +1,14 @@
 package schema
 
 import (
-	"errors"
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/lexer"
 	"github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
 
@@ -50,6 +52,7 @@ func Load(sources ...*ast.Source) (*Schema, problem.List) {
 		l.compile(use)
 	}
 	l.checkRoots()
+	l.checkDefaults()
 	return l.schema, l.problems
 }
 
@@ -63,18 +66,31 @@ func (l *loader) addf(at *ast.Position, format string, args ...any) {
 	l.problems.Addf(Position(at), format, args...)
 }
 
-func (l *loader) addParserError(fallback *ast.Source, err error) {
-	at, message := problem.Position{File: fallback.Name}, err.Error()
-	if located, ok := errors.AsType[*gqlerror.Error](err); ok {
-		message = located.Message
-		if file, ok := located.Extensions["file"].(string); ok {
-			at.File = file
-		}
-		if len(located.Locations) > 0 {
-			at.Line, at.Column = located.Locations[0].Line, located.Locations[0].Column
+func (l *loader) addParserError(source *ast.Source, err error) {
+	located := SyntaxError(source, err)
+	at := problem.Position{File: source.Name}
+	if file, ok := located.Extensions["file"].(string); ok {
+		at.File = file
+	}
+	if len(located.Locations) > 0 {
+		at.Line, at.Column = located.Locations[0].Line, located.Locations[0].Column
+	}
+	l.problems.Addf(at, "%s", located.Message)
+}
+
+// SyntaxError returns the parser's error for source or, where that says only
+// that a token was invalid, the lexer's reason.
+func SyntaxError(source *ast.Source, err error) *gqlerror.Error {
+	if strings.Contains(err.Error(), "<Invalid>") {
+		for tokens := lexer.New(source); ; {
+			token, reason := tokens.ReadToken()
+			if reason != nil || token.Kind == lexer.EOF {
+				err = cmp.Or(reason, err)
+				break
+			}
 		}
 	}
-	l.problems.Addf(at, "%s", message)
+	return gqlerror.WrapIfUnwrapped(err)
 }
 
 // parse returns nil if any source has a syntax error.
@@ -105,6 +121,12 @@ func (l *loader) checkNames(doc *ast.SchemaDocument) {
 		types[def.Name] = true
 	}
 	known, patched := slices.Collect(maps.Keys(types)), map[string]bool{}
+	for _, extension := range doc.Extensions {
+		if name := extension.Name; name != "Query" && name != "Mutation" && doc.Definitions.ForName(name) == nil {
+			others := slices.DeleteFunc(slices.Clone(known), func(other string) bool { return other == name })
+			l.addf(extension.Position, "there is no %s to extend; %s", name, problem.Suggest(name, others))
+		}
+	}
 	checkType := func(t *ast.Type) {
 		if name := t.Name(); !types[name] {
 			l.addf(t.Position, "type %s is not defined; %s", name, problem.Suggest(name, known))
@@ -134,24 +156,6 @@ func (l *loader) checkNames(doc *ast.SchemaDocument) {
 			field.Directives = slices.DeleteFunc(field.Directives, unknownDirective)
 			for _, arg := range field.Arguments {
 				checkType(arg.Type)
-			}
-		}
-	}
-}
-
-// checkRoots requires a call for each root field, which has no parent to read.
-func (l *loader) checkRoots() {
-	public := l.schema.Public
-	if public.Subscription != nil {
-		l.addf(public.Subscription.Position, "subscriptions are not supported; remove type %s or, if it is an ordinary type, name the roots in `schema { query: Query }`", public.Subscription.Name)
-	}
-	for _, root := range []*ast.Definition{public.Query, public.Mutation} {
-		if root == nil {
-			continue
-		}
-		for _, field := range root.Fields {
-			if _, bound := l.schema.bindings[field]; !bound && field.Name != "__schema" && field.Name != "__type" {
-				l.addf(field.Position, "%s.%s has nothing to get its value from; add @rest or @grpc", root.Name, field.Name)
 			}
 		}
 	}

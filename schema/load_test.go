@@ -12,9 +12,13 @@ import (
 func TestProblemsNameTheFix(t *testing.T) {
 	const get = `upstream: "u", path: "/x"`
 	for field, want := range map[string]string{
-		`a: Int`:                                                                                                `Query.a has nothing to get its value from`,
-		`a: Itn @rest(` + get + `)`:                                                                             `type Itn is not defined`,
-		`a: Int @rst(` + get + `)`:                                                                              `did you mean "rest"?`,
+		`a: Int`:                      `Query.a has nothing to get its value from`,
+		`a: Itn @rest(` + get + `)`:   `type Itn is not defined`,
+		`a: Int @rst(` + get + `)`:    `did you mean "rest"?`,
+		`a: Int @rest(upstream: 'u')`: `single quote`,
+		`a: Mutation @rest(` + get + `) } type Mutation { b: Int @rest(` + get + `)`:                            `would let a query write`,
+		`a: Int @rest(` + get + `) } input A { b: [B] = [{}] } input B { a: A = {}`:                             `contains itself`,
+		`a: Int @rest(` + get + `) } extend type Qeury { b: Int`:                                                `did you mean "Query"?`,
 		`a: Int @rest(upstream: "u")`:                                                                           `@rest needs "path"`,
 		`a: Int @rest(` + get + `, selct: "x")`:                                                                 `did you mean "select"?`,
 		`a: Int @rest(` + get + `, method: FETCH)`:                                                              `unknown method FETCH`,

@@ -33,6 +33,8 @@ func (c checker) checkHeaders(path keyPath, u *Upstream) {
 		switch written := c.written(item); {
 		case name == "host":
 			c.fault(item, "the client's host names the gateway, not the upstream; give one under headers.set instead")
+		case strings.Contains(name, "*"):
+			c.fault(item, "takes no wildcard; list each header by name")
 		case !strings.EqualFold(written, name) && upstreams.CheckHeaderName(name) != nil:
 			c.fault(item, "%q does not give the name of a header that can be forwarded; check the variable", written)
 		case c.checkHeaderName(item, name, u) && !slices.Contains(forward, name):

@@ -65,6 +65,8 @@ func TestLiteralCoercion(t *testing.T) {
 		{`query($v: Int) { echo(int: $v, ints: [$v], box: {size: $v}) }`, `{}`, `{"ints":[null],"box":{"size":3}}`},
 		{`query($v: Int = 9) { echo(int: $v, json: {a: $v}) }`, `{}`, `{"int":9,"json":{"a":9}}`},
 		{`query($v: Int = 9) { echo(int: $v) }`, `{"v":null}`, `{"int":null}`},
+		{`{ echo(float: 12345678901234567890, json: [12345678901234567890]) }`, ``, `{"float":12345678901234567890,"json":[12345678901234567890]}`},
+		{`{ echo(int: 12345678901234567890) }`, ``, refused},
 		{`{ echo(int: 2147483648) }`, ``, refused},
 		{`{ echo(int: 1.0) }`, ``, refused},
 		{`{ echo(id: 1.0) }`, ``, refused},

@@ -1,19 +1,15 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
-	"github.com/vektah/gqlparser/v2/validator"
-	"github.com/vektah/gqlparser/v2/validator/core"
-	"github.com/vektah/gqlparser/v2/validator/rules"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/schema"
 )
 
 // maxRequestErrors is how many faults of one request are reported.
@@ -52,12 +48,16 @@ type operation struct {
 }
 
 func (e *Engine) load(query, name string) (*operation, []refusal) {
-	doc, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: query}, e.limits.Tokens)
+	source := &ast.Source{Input: query}
+	doc, err := parser.ParseQueryWithTokenLimit(source, e.limits.Tokens)
 	if err != nil {
-		return nil, e.parseFailure(err)
+		return nil, e.parseFailure(schema.SyntaxError(source, err))
 	}
 	op := &operation{doc: doc, fragments: make(map[string]*ast.FragmentDefinition, len(doc.Fragments))}
 	for _, fragment := range doc.Fragments {
+		if len(fragment.VariableDefinition) > 0 { // an experiment of the parser's
+			return nil, refuse(errmap.Invalid(errmap.CodeParseFailed, "a fragment cannot define variables"), fragment.Position)
+		}
 		op.fragments[fragment.Name] = fragment
 	}
 	if err := survey(op, e.limits); err != nil {
@@ -80,11 +80,7 @@ func (e *Engine) load(query, name string) (*operation, []refusal) {
 	return op, nil
 }
 
-func (e *Engine) parseFailure(err error) []refusal {
-	located, ok := errors.AsType[*gqlerror.Error](err)
-	if !ok {
-		located = &gqlerror.Error{Message: err.Error()}
-	}
+func (e *Engine) parseFailure(located *gqlerror.Error) []refusal {
 	// The parser gives its limits no error type of their own.
 	switch {
 	case strings.HasPrefix(located.Message, "exceeded token limit"):
@@ -104,39 +100,4 @@ func missingOperation(doc *ast.QueryDocument, name string) *errmap.Error {
 	default:
 		return errmap.Invalid(errmap.CodeBadRequest, fmt.Sprintf("the document has no operation named %q", name))
 	}
-}
-
-// longID matches the validator's mistaken refusal of an ID written as an integer
-// of more than 64 bits.
-var longID = regexp.MustCompile(`^ID cannot represent a non-string and non-integer value: -?\d+$`)
-
-// enoughErrors unwinds the validator, which has no other way to stop early and
-// can spend seconds on a small document's faults.
-type enoughErrors struct{}
-
-func validate(schema *ast.Schema, doc *ast.QueryDocument) (refusals []refusal) {
-	defer func() {
-		if r := recover(); r != nil && r != (enoughErrors{}) {
-			panic(r)
-		}
-	}()
-	record := func(options ...core.ErrorOption) {
-		var found gqlerror.Error
-		for _, option := range options {
-			option(&found)
-		}
-		if longID.MatchString(found.Message) {
-			return
-		}
-		refusals = append(refusals, refusal{errmap.Invalid(errmap.CodeValidationFailed, found.Message), found.Locations})
-		if len(refusals) == maxRequestErrors {
-			panic(enoughErrors{})
-		}
-	}
-	recording := rules.NewRules()
-	for name, rule := range rules.NewDefaultRules().GetInner() {
-		recording.AddRule(name, func(events *core.Events, _ core.AddErrFunc) { rule(events, record) })
-	}
-	_ = validator.ValidateWithRules(schema, doc, recording) // record has had every error
-	return refusals
 }

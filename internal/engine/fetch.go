@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/value"
@@ -145,7 +146,13 @@ func (x *execution) fetchGroup(ctx context.Context, group []site) {
 			inputs = append(inputs, Input{parent, s.args})
 		}
 	}
-	x.resolve(ctx, group[0].binding(), inputs, results)
+	if total > 1 && slices.ContainsFunc(group, func(s site) bool { return s.field.fetchesBelow }) {
+		sooner, cancel := leaveTime(ctx)
+		x.resolve(sooner, group[0].binding(), inputs, results)
+		cancel()
+	} else {
+		x.resolve(ctx, group[0].binding(), inputs, results)
+	}
 	for i := range results {
 		if results[i].Unrepeatable {
 			x.written.Store(true)
@@ -164,6 +171,13 @@ func (x *execution) fetchGroup(ctx context.Context, group []site) {
 		}
 	}
 	x.fetch(ctx, next)
+}
+
+// leaveTime holds back a fifth of the time that is left, so that one call which
+// hangs cannot cost the fields beneath its siblings.
+func leaveTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, _ := ctx.Deadline()
+	return context.WithDeadline(ctx, deadline.Add(-time.Until(deadline)/5))
 }
 
 // resolve lets a panic cost only the field that caused it.

@@ -115,12 +115,14 @@ func (w *writer) field(f *field, parent value.Value, cursor *value.Cursor, sibli
 }
 
 func (w *writer) result(f *field, r *Result, fetched *fetchedField) bool {
-	if r.Err != nil {
-		return w.fail(f.def.typ, r.Err)
-	}
 	outer := w.source
 	w.source = source{f.def.binding.Upstream, outer.applied || r.Applied}
-	ok := w.value(f, f.def.typ, r.Value, fetched)
+	var ok bool
+	if r.Err != nil {
+		ok = w.fail(f.def.typ, r.Err)
+	} else {
+		ok = w.value(f, f.def.typ, r.Value, fetched)
+	}
 	w.source = outer
 	return ok
 }

@@ -54,6 +54,18 @@ func (v Value) At(path Path) Value {
 	return v
 }
 
+// Follow is [Value.At] for a path that must make sense: it is an error to meet a
+// scalar, or a list where the path has a name, before the path's end.
+func (v Value) Follow(path Path) (Value, error) {
+	for i, step := range path {
+		if v.IsScalar() || v.form() == formList && step.Index < 0 {
+			return Value{}, fmt.Errorf("%q was looked for in %s", path[i:].String(), v.Kind())
+		}
+		v = v.At(path[i : i+1])
+	}
+	return v, nil
+}
+
 // HasAt is [Value.Has] for the last step of a path, which must not be empty.
 func (v Value) HasAt(path Path) bool {
 	last := len(path) - 1

@@ -96,7 +96,7 @@ func (e *endpoint) Do(ctx context.Context, call *upstreams.Call, attempt upstrea
 	failure := e.classify(ctx, x, err)
 	if failure == nil && len(bytes.TrimSpace(x.body)) > 0 {
 		// The content type is no guide: services send JSON under every name.
-		if err := reply.ParseJSON(); err != nil {
+		if err := reply.ParseJSON(); err != nil && !call.BodyOptional {
 			failure = e.options.Errors.BadReply(fmt.Errorf("HTTP %d: %w", x.status, err))
 		}
 	}

@@ -1,0 +1,78 @@
+package schema
+
+import (
+	"github.com/vektah/gqlparser/v2/ast"
+)
+
+// checkRoots requires a call for each root field, which has no parent to read.
+func (l *loader) checkRoots() {
+	public := l.schema.Public
+	if public.Subscription != nil {
+		l.addf(public.Subscription.Position, "subscriptions are not supported; remove type %s or, if it is an ordinary type, name the roots in `schema { query: Query }`", public.Subscription.Name)
+	}
+	if public.Mutation == public.Query {
+		l.addf(public.Query.Position, "the query and mutation roots must be different types")
+	}
+	for _, def := range public.Types {
+		for _, field := range def.Fields {
+			switch t := public.Types[field.Type.Name()]; {
+			case t == public.Mutation:
+				l.addf(field.Position, "a field of type %s would let a query write; give it another type", t.Name)
+			case t == public.Query && field.Type.Elem == nil && l.schema.bindings[field] == nil:
+				// Relay's `query: Query` in a payload. Any object will do as the root.
+				l.schema.from[field] = nil
+			}
+		}
+	}
+	for _, root := range []*ast.Definition{public.Query, public.Mutation} {
+		if root == nil {
+			continue
+		}
+		for _, field := range root.Fields {
+			if _, bound := l.schema.bindings[field]; !bound && field.Name != "__schema" && field.Name != "__type" {
+				l.addf(field.Position, "%s.%s has nothing to get its value from; add @rest or @grpc", root.Name, field.Name)
+			}
+		}
+	}
+}
+
+// checkDefaults refuses an input field's default that needs itself filled in,
+// since coercing it would never end.
+func (l *loader) checkDefaults() {
+	const expanding, expanded = 1, 2
+	state := map[*ast.FieldDefinition]int{}
+	var expand func(t *ast.Type, v *ast.Value)
+	expandDefault := func(field *ast.FieldDefinition) {
+		switch {
+		case field.DefaultValue == nil || state[field] == expanded:
+		case state[field] == expanding:
+			l.addf(field.Position, "the default of %s contains itself; remove it, or end it with null", field.Name)
+		default:
+			state[field] = expanding
+			expand(field.Type, field.DefaultValue)
+			state[field] = expanded
+		}
+	}
+	expand = func(t *ast.Type, v *ast.Value) {
+		def := l.schema.Public.Types[t.Name()]
+		switch {
+		case v.Kind == ast.ListValue:
+			for _, item := range items(v) {
+				expand(t, item)
+			}
+		case v.Kind == ast.ObjectValue && def.Kind == ast.InputObject:
+			for _, field := range def.Fields {
+				if given := v.Children.ForName(field.Name); given != nil {
+					expand(field.Type, given)
+				} else {
+					expandDefault(field)
+				}
+			}
+		}
+	}
+	for _, def := range l.schema.Public.Types {
+		for _, field := range def.Fields {
+			expandDefault(field)
+		}
+	}
+}
