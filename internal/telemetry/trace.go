@@ -1,4 +1,3 @@
-// Package telemetry gives each request a W3C trace, and ties logs to it.
 package telemetry
 
 import (
@@ -12,12 +11,20 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// StartTrace returns a context that continues the trace in a request's headers,
-// or else begins one.
+// StartTrace continues the trace in a request's headers, or else begins one.
 func StartTrace(ctx context.Context, header http.Header) context.Context {
-	if len(header["Traceparent"]) > 0 {
-		ctx = propagation.TraceContext{}.Extract(ctx, propagation.HeaderCarrier(header))
+	return ensureTrace(continueTrace(ctx, header))
+}
+
+func continueTrace(ctx context.Context, header http.Header) context.Context {
+	if len(header["Traceparent"]) == 0 {
+		return ctx
 	}
+	return propagation.TraceContext{}.Extract(ctx, propagation.HeaderCarrier(header))
+}
+
+// ensureTrace makes real ids where there is no tracer to make them.
+func ensureTrace(ctx context.Context) context.Context {
 	if trace.SpanContextFromContext(ctx).IsValid() {
 		return ctx
 	}
