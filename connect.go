@@ -8,6 +8,7 @@ import (
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/config"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/policy"
 	"github.com/breakwater-graphql/breakwater/resolvers"
 	"github.com/breakwater-graphql/breakwater/upstreams"
 	"github.com/breakwater-graphql/breakwater/upstreams/grpc"
@@ -26,18 +27,20 @@ func (g *Gateway) connect(ctx context.Context, problems *problem.List) map[strin
 func newUpstream(ctx context.Context, c *config.Upstream, maxReplySize int, problems *problem.List) *resolvers.Upstream {
 	u := &resolvers.Upstream{
 		Errors:         errmap.Upstream{Name: c.Name, Messages: c.Errors.Messages, Metadata: c.Errors.Metadata},
-		Policy:         c.Policy,
 		Forward:        c.Headers.Forward,
-		HasCredentials: c.TLS.Cert != "",
+		HasCertificate: c.TLS.Cert != "",
 	}
+	u.Policy = policy.NewUpstream(u.Errors, c.Policy)
 	for _, name := range slices.Sorted(maps.Keys(c.Headers.Set)) {
 		u.Set = append(u.Set, upstreams.Header{Name: name, Value: c.Headers.Set[name]})
 	}
 	if c.URL == nil {
 		return u
 	}
-	for name := range c.URL.Query() {
-		u.HasCredentials = u.HasCredentials || resolvers.IsCredentialName(name)
+	for name, values := range c.URL.Query() {
+		if resolvers.IsCredentialName(name) {
+			u.URLSecrets = append(u.URLSecrets, values...)
+		}
 	}
 	if !c.IsGRPC() {
 		u.REST = rest.New(rest.Options{URL: c.URL, TLS: c.TLSConfig(), Errors: u.Errors, MaxReplySize: maxReplySize})
@@ -67,4 +70,15 @@ func newUpstream(ctx context.Context, c *config.Upstream, maxReplySize int, prob
 		}
 	}
 	return u
+}
+
+// upstreamStatus returns that of every operation, by upstream and name.
+func (g *Gateway) upstreamStatus() []policy.Status {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var all []policy.Status
+	for _, name := range slices.Sorted(maps.Keys(g.upstreams)) {
+		all = append(all, g.upstreams[name].Policy.Status()...)
+	}
+	return all
 }

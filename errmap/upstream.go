@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Upstream classifies the failures of one service.
@@ -57,6 +58,32 @@ func (u Upstream) Refused(reason string) *Error {
 	return u.failure(Unavailable, OriginGateway, NotSent, errors.New(reason))
 }
 
+// BreakerOpen is a call that is refused because of cause, until the next probe.
+// It keeps the code of an UNAVAILABLE cause, so that none changes in mid-outage.
+func (u Upstream) BreakerOpen(cause *Error, untilProbe time.Duration) *Error {
+	e := u.failure(Unavailable, OriginGateway, NotSent, openBreakerError{cause})
+	if cause.Category == Unavailable {
+		e.Code, e.Domain = cause.Code, cause.Domain
+	}
+	e.RetryAfter = max(untilProbe.Round(time.Millisecond), time.Millisecond)
+	return e
+}
+
+// openBreakerError leaves out the upstream's words, which may be about another
+// client, and are in the log under that client's trace.
+type openBreakerError struct{ opener *Error }
+
+func (e openBreakerError) Error() string {
+	return "the circuit breaker is open, after " + e.opener.Code
+}
+
+// RateLimited is a call that is over the gateway's own limit for the upstream.
+func (u Upstream) RateLimited(retryAfter time.Duration) *Error {
+	e := u.failure(ResourceExhausted, OriginGateway, NotSent, errors.New("policy.rate_limit is reached"))
+	e.RetryAfter = retryAfter
+	return e
+}
+
 // BadReply is a reply that cannot be read.
 func (u Upstream) BadReply(cause error) *Error {
 	e := BadValue(u.Name, u.Name+" sent a reply that could not be read")
@@ -67,7 +94,7 @@ func (u Upstream) BadReply(cause error) *Error {
 // ReplyTooLarge is a reply of more than limit bytes.
 func (u Upstream) ReplyTooLarge(limit int) *Error {
 	e := BadValue(u.Name, fmt.Sprintf("%s sent a reply larger than limits.reply_size (%d bytes)", u.Name, limit))
-	e.Cause = fmt.Errorf("the reply is over %d bytes", limit)
+	e.Origin, e.Cause = OriginGateway, fmt.Errorf("the reply is over %d bytes", limit)
 	return e
 }
 

@@ -16,8 +16,8 @@ func (c *Chain[T]) retryPolicy() failsafe.Policy[outcome[T]] {
 	return retrypolicy.NewBuilder[outcome[T]]().
 		// A dead idle connection is replaced even when retries are off.
 		WithMaxAttempts(max(c.config.Retry.Attempts, 2)).
-		HandleIf(func(o outcome[T], _ error) bool { return o.err != nil && mayRetry(o.err, o.run.Idempotent) }).
-		AbortIf(func(o outcome[T], _ error) bool { return !c.scheduleRetry(o.run, o.err) }).
+		HandleIf(func(o outcome[T], _ error) bool { return !o.succeeded && o.run.mayRetry() }).
+		AbortIf(func(o outcome[T], _ error) bool { return !c.scheduleRetry(o.run) }).
 		WithDelayFunc(func(e failsafe.ExecutionAttempt[outcome[T]]) time.Duration { return e.LastResult().run.retryDelay }).
 		ReturnLastFailure().
 		Build()
@@ -25,8 +25,9 @@ func (c *Chain[T]) retryPolicy() failsafe.Policy[outcome[T]] {
 
 // mayRetry leaves out timeouts, since a slow upstream needs less work rather
 // than more, and the gateway's own refusals.
-func mayRetry(err *errmap.Error, idempotent bool) bool {
-	return err.Retryable && (idempotent || err.Outcome == errmap.NotSent) &&
+func (r *run[T]) mayRetry() bool {
+	err, _ := r.state()
+	return err.Retryable && (r.Idempotent || err.Outcome == errmap.NotSent) &&
 		err.Origin != errmap.OriginGateway && err.Origin != errmap.OriginRequestEnded &&
 		err.Category != errmap.DeadlineExceeded
 }
@@ -34,17 +35,18 @@ func mayRetry(err *errmap.Error, idempotent bool) bool {
 // scheduleRetry sets r.retryDelay, or returns false if it is better to answer
 // now. It adds the jitter itself, because failsafe's would sometimes come back
 // sooner than the upstream asked.
-func (c *Chain[T]) scheduleRetry(r *run[T], err *errmap.Error) bool {
-	if r.lastWasIdle && r.attempts == 1 {
+func (c *Chain[T]) scheduleRetry(r *run[T]) bool {
+	err, _ := r.state()
+	if r.retries++; r.retries == 1 && err.Origin == errmap.OriginIdleConnection {
 		r.retryDelay = 0
 		return true
 	}
 	longest := c.config.Retry.MaxDelay
-	if r.attempts >= c.config.Retry.Attempts || err.RetryAfter > longest {
+	if r.retries >= c.config.Retry.Attempts || err.RetryAfter > longest || c.breaker.isOpen() || r.ctx.Err() != nil {
 		return false
 	}
-	backoff := min(firstBackoff<<min(r.attempts-1, 20), longest)
+	backoff := min(firstBackoff<<min(r.retries-1, 20), longest)
 	r.retryDelay = min(max(err.RetryAfter, backoff/2)+rand.N(backoff/2+1), longest) //nolint:gosec // jitter needs no secrecy
 	deadline, bounded := r.ctx.Deadline()
-	return r.ctx.Err() == nil && (!bounded || r.retryDelay < time.Until(deadline))
+	return (!bounded || r.retryDelay < time.Until(deadline)) && c.budget.spend()
 }

@@ -50,10 +50,21 @@ func (s *session) resolveBatched(ctx context.Context, r *resolver, inputs []engi
 	for i, input := range inputs {
 		wants[i] = b.want(input, &results[i])
 	}
-	s.load(ctx, r, b.batches)
+	calls := 0
+	for _, batch := range b.batches {
+		calls += (len(batch.keys) + r.Batch.Max - 1) / r.Batch.Max
+	}
+	err := s.reserve(calls)
+	if err == nil {
+		s.load(ctx, r, b.batches)
+	} else {
+		r.observer.Failed(ctx, r.name, err)
+	}
 	for i, w := range wants {
 		if w.batch != nil {
-			results[i] = b.result(w)
+			if results[i].Err = err; err == nil {
+				results[i] = b.result(w)
+			}
 		}
 	}
 }
@@ -144,9 +155,9 @@ func appendKey(dst []byte, parts []value.Value) ([]byte, bool) {
 }
 
 func (b *batcher) result(w want) engine.Result {
-	var list value.Value
+	var all engine.Result
 	if b.IsList() {
-		list = b.scope.doc.List()
+		all.Value = b.scope.doc.List()
 	}
 	for _, index := range b.wantedKeys[w.start:w.end] {
 		found := &w.batch.matches[index]
@@ -159,11 +170,12 @@ func (b *batcher) result(w want) engine.Result {
 				return result
 			}
 		case !b.IsList():
-			return engine.Result{Value: found.items[0]}
+			return engine.Result{Value: found.items[0], StaleAge: found.staleAge}
 		}
 		for _, item := range found.items {
-			list.Append(item)
+			all.Value.Append(item)
 		}
+		all.StaleAge = max(all.StaleAge, found.staleAge)
 	}
-	return engine.Result{Value: list}
+	return all
 }

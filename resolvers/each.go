@@ -4,16 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/engine"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
-
-// window is how many of one field's calls a request has under way at once.
-const window = 16
 
 // resolveEach makes one call for each input, or one for all that are the same.
 func (s *session) resolveEach(ctx context.Context, r *resolver, inputs []engine.Input, results []engine.Result) {
@@ -26,7 +21,7 @@ func (s *session) resolveEach(ctx context.Context, r *resolver, inputs []engine.
 		}
 		f.done.Wait()
 		if f.err == nil {
-			results[i] = r.succeeded(f.reply)
+			results[i] = r.succeeded(f)
 			continue
 		}
 		if renamed[f] == nil {
@@ -43,7 +38,7 @@ func (s *session) resolveEach(ctx context.Context, r *resolver, inputs []engine.
 // that does not. It returns when it has flown those that were new.
 func (s *session) joinEach(ctx context.Context, r *resolver, inputs []engine.Input, results []engine.Result, flights []*flight) {
 	scope := &scope{headers: s.headers, doc: scratch.Get()}
-	own := make([]*flight, 0, min(len(inputs), window))
+	var own []*flight
 	// Other fields may join these, so they are flown even after a panic.
 	defer func() { s.flyAll(ctx, r, own) }()
 	for i, input := range inputs {
@@ -60,29 +55,12 @@ func (s *session) joinEach(ctx context.Context, r *resolver, inputs []engine.Inp
 	scope.doc.Release()
 }
 
-func (s *session) flyAll(ctx context.Context, r *resolver, flights []*flight) {
-	if len(flights) == 1 {
-		s.fly(ctx, r, flights[0])
-		return
-	}
-	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for range min(len(flights), window) {
-		workers.Go(func() {
-			for i := taken.Add(1); i <= int64(len(flights)); i = taken.Add(1) {
-				s.fly(ctx, r, flights[i-1])
-			}
-		})
-	}
-	workers.Wait()
-}
-
 // succeeded is the result for a call's reply.
-func (r *resolver) succeeded(reply value.Value) engine.Result {
-	result := engine.Result{Value: value.True(), Applied: r.write, Unrepeatable: !r.idempotent}
-	if !r.saysOnlySuccess(reply) {
+func (r *resolver) succeeded(f *flight) engine.Result {
+	result := engine.Result{Value: value.True(), Applied: r.write, Unrepeatable: !r.idempotent, StaleAge: f.staleAge}
+	if !r.saysOnlySuccess(f.reply) {
 		var err error
-		if result.Value, err = reply.Follow(r.Select); err != nil {
+		if result.Value, err = f.reply.Follow(r.Select); err != nil {
 			result.Err = errmap.BadValue(r.Upstream, fmt.Sprintf("%s sent a reply that does not have the form that %s selects from", r.Upstream, r.Name()))
 		}
 	}

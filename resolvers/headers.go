@@ -15,15 +15,17 @@ import (
 )
 
 var (
-	// credentialName matches the headers in which a credential is usually sent.
-	credentialName = regexp.MustCompile(`auth|key|token|secret|cookie|session|credential|password|signature`)
+	credentialWords = []string{"auth", "key", "token", "secret", "cookie", "session", "credential", "password", "signature"}
 	// impersonalName matches a client's headers that do not say who it is.
 	impersonalName = regexp.MustCompile(`^(accept(-.*)?|user-agent|content-language|baggage|idempotency-key|(x-)?(request|correlation)-id)$`)
 )
 
 // IsCredentialName reports whether a header or a query parameter of this name
 // usually holds a credential.
-func IsCredentialName(name string) bool { return credentialName.MatchString(strings.ToLower(name)) }
+func IsCredentialName(name string) bool {
+	name = strings.ToLower(name)
+	return name != "idempotency-key" && slices.ContainsFunc(credentialWords, func(word string) bool { return strings.Contains(name, word) })
+}
 
 // headerRules are the same for every protocol. A field's own header replaces
 // one that the upstream sets, which replaces a forwarded one.
@@ -44,9 +46,9 @@ type headerRules struct {
 type forwarded struct{ name, canonical string }
 
 func newHeaderRules(u *Upstream, field []schema.Parameter, references []*schema.Reference, problems *problem.List) headerRules {
-	rules := headerRules{set: u.Set, ownCredentials: u.HasCredentials}
+	rules := headerRules{set: u.Set, ownCredentials: u.HasCertificate || len(u.URLSecrets) > 0}
 	for _, h := range u.Set {
-		rules.ownCredentials = rules.ownCredentials || credentialName.MatchString(h.Name)
+		rules.ownCredentials = rules.ownCredentials || IsCredentialName(h.Name)
 	}
 	fromClient := func(name string) {
 		if !impersonalName.MatchString(name) {
@@ -74,7 +76,7 @@ func newHeaderRules(u *Upstream, field []schema.Parameter, references []*schema.
 		}
 		p.Name = strings.ToLower(p.Name)
 		if literal, fixed := p.Value.(schema.Literal); fixed {
-			rules.ownCredentials = rules.ownCredentials || credentialName.MatchString(p.Name)
+			rules.ownCredentials = rules.ownCredentials || IsCredentialName(p.Name)
 			if !httpguts.ValidHeaderFieldValue(string(literal.Value.Text())) {
 				problems.Addf(schema.Position(p.At), "the value of %s holds a line break or a control character; remove it", p.Name)
 			}

@@ -13,12 +13,12 @@ import (
 // batch.max keys each. A loader's keys are positions in batch.keys.
 func (s *session) load(ctx context.Context, r *resolver, batches []*batch) {
 	var thunks []dataloader.Thunk[match]
-	slots := make(chan struct{}, window)
+	o, slots := s.newFanOut(r), make(chan struct{}, r.policy.Bulkhead.Window)
 	for _, b := range batches {
 		fetch := func(ctx context.Context, keys []int) []*dataloader.Result[match] {
 			slots <- struct{}{}
 			defer func() { <-slots }()
-			return loaderResults(s.fetchKeys(ctx, r, b, keys[0], len(keys)))
+			return loaderResults(o.fetchKeys(ctx, b, keys[0], len(keys)))
 		}
 		// A loader dispatches only when full, so the last few keys get their own.
 		inFullCalls := len(b.keys) - len(b.keys)%r.Batch.Max
@@ -59,12 +59,13 @@ func loaderResults(matches []match) []*dataloader.Result[match] {
 }
 
 // fetchKeys makes the call for count keys of b, from the one at first.
-func (s *session) fetchKeys(ctx context.Context, r *resolver, b *batch, first, count int) (matches []match) {
+func (o *fanOut) fetchKeys(ctx context.Context, b *batch, first, count int) (matches []match) {
+	s, r := o.session, o.resolver
 	m := matcher{resolver: r, indexOf: b.indexOf, first: first, matches: make([]match, count)}
 	defer func() { // dataloader would put the panic's text in its error
 		if recovered := recover(); recovered != nil {
 			err := errmap.Panic(recovered)
-			s.logFailure(ctx, r, err)
+			r.observer.Failed(ctx, r.name, err)
 			matches = m.failAll(err)
 		}
 	}()
@@ -80,13 +81,16 @@ func (s *session) fetchKeys(ctx context.Context, r *resolver, b *batch, first, c
 		return m.failAll(err)
 	}
 	if isNew {
-		s.fly(ctx, r, f)
+		o.fly(ctx, f)
 	}
 	if f.done.Wait(); f.err != nil {
 		return m.failAll(r.withArgumentPaths(f.err))
 	}
 	if err := m.match(f.reply); err != nil {
-		s.logFailure(ctx, r, err)
+		r.observer.Failed(ctx, r.name, err)
+	}
+	for i := range m.matches {
+		m.matches[i].staleAge = f.staleAge
 	}
 	return m.matches
 }

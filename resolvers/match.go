@@ -2,6 +2,7 @@ package resolvers
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/value"
@@ -14,6 +15,7 @@ type match struct {
 	err   *errmap.Error
 	// callFailed says that err is about the whole call rather than this key.
 	callFailed bool
+	staleAge   time.Duration
 }
 
 // matcher deals a reply out to the keys of one call, never by position.

@@ -4,12 +4,12 @@ package resolvers
 
 import (
 	"fmt"
-	"log/slog"
 	"maps"
 	"slices"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/internal/telemetry"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/policy"
 	"github.com/breakwater-graphql/breakwater/schema"
@@ -22,14 +22,15 @@ import (
 type Upstream struct {
 	// Errors also holds the upstream's name.
 	Errors errmap.Upstream
-	Policy policy.Config
+	Policy *policy.Upstream
 	// Forward names the client's headers to pass on, in lower case.
 	Forward []string
 	// Set holds headers for every call.
 	Set []upstreams.Header
-	// HasCredentials says that the gateway proves itself other than by a header:
-	// with mutual TLS, or with a key in the URL.
-	HasCredentials bool
+	// HasCertificate says that the gateway proves itself with mutual TLS.
+	HasCertificate bool
+	// URLSecrets are the credentials in the query of the upstream's URL.
+	URLSecrets []string
 
 	// At most one of REST and GRPC is set. With neither, the upstream's config
 	// is at fault, and the fields bound to it are checked no further.
@@ -39,22 +40,36 @@ type Upstream struct {
 	Descriptors *grpc.Descriptors
 }
 
+// Options are what all the resolvers share. Each outlives any one Set.
+type Options struct {
+	Upstreams map[string]*Upstream
+	// FieldPolicy lays a binding's own policy over that of its upstream.
+	FieldPolicy func(*schema.Binding, policy.Config, *problem.List) policy.Config
+	// MaxCalls bounds the calls of one request.
+	MaxCalls  int
+	Stale     *StaleStore
+	Telemetry *telemetry.Telemetry
+}
+
 // Set holds the resolvers of one schema. It is the engine's backend.
 type Set struct {
 	resolvers []*resolver // by Binding.Index
-	log       *slog.Logger
+	options   Options
 }
 
 // resolver makes one field's calls.
 type resolver struct {
 	*schema.Binding
+	name     string // Binding.Name(), built once
 	schema   *schema.Schema
 	upstream *Upstream
 	// unusable, if set, is the answer to every call.
 	unusable *errmap.Error
 
 	protocol
-	chain *policy.Chain[*value.Doc]
+	policy   policy.Config
+	chain    *policy.Chain[*value.Doc]
+	observer *telemetry.Operation
 	// references are those that go into the call.
 	references []*schema.Reference
 	// required are the values of the parent without which no call is made.
@@ -75,27 +90,33 @@ type protocol struct {
 
 // Bind checks each binding of s against its upstream. The Set works in spite of
 // any problems, but the fields that have one fail with INTERNAL.
-func Bind(s *schema.Schema, services map[string]*Upstream, log *slog.Logger) (*Set, problem.List) {
-	set := &Set{log: log}
+func Bind(s *schema.Schema, options Options) (*Set, problem.List) {
+	set := &Set{options: options}
 	var problems problem.List
 	replies := newReplyCheck(s)
-	chains := map[[2]string]*policy.Chain[*value.Doc]{}
+	// Fields that make the same calls share a chain, and so can share calls.
+	type chainKey struct {
+		upstream, operation string
+		policy              policy.Config
+	}
+	chains := map[chainKey]*policy.Chain[*value.Doc]{}
 	for _, b := range s.Bindings {
-		r := &resolver{Binding: b, schema: s, upstream: services[b.Upstream], references: b.References()}
+		r := &resolver{Binding: b, name: b.Name(), schema: s, upstream: options.Upstreams[b.Upstream], references: b.References()}
 		set.resolvers = append(set.resolvers, r)
-		found := r.bind(services, replies)
-		if found != nil {
+		if found := r.bind(options.Upstreams, replies); found != nil {
 			problems = append(problems, found...)
 			r.unusable = errmap.New(errmap.Internal, fmt.Sprintf("%s does not match what %s offers", b.Name(), b.Upstream))
 			r.unusable.Upstream, r.unusable.Cause = b.Upstream, found
 		}
-		if r.unusable != nil {
+		if r.upstream != nil {
+			r.policy = options.FieldPolicy(b, r.upstream.Policy.Config(), &problems)
+		}
+		if r.observer = options.Telemetry.Operation(b.Upstream, r.operation); r.unusable != nil {
 			continue
 		}
-		// Fields that make the same calls share a chain, and so can share calls.
-		key := [2]string{b.Upstream, r.operation}
+		key := chainKey{b.Upstream, r.operation, r.policy}
 		if chains[key] == nil {
-			chains[key] = policy.NewChain[*value.Doc](r.upstream.Errors, r.upstream.Policy)
+			chains[key] = policy.NewChain[*value.Doc](r.upstream.Policy, r.operation, r.policy)
 		}
 		r.chain = chains[key]
 	}

@@ -3,41 +3,26 @@ package resolvers
 import (
 	"context"
 	"net/http"
-	"strings"
 	"sync"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/engine"
-	"github.com/breakwater-graphql/breakwater/internal/telemetry"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/policy"
 	"github.com/breakwater-graphql/breakwater/schema"
-	"github.com/breakwater-graphql/breakwater/upstreams"
 )
 
 // session is the calls of one operation. Nothing in it is shared with another.
 type session struct {
 	*Set
 	headers http.Header
+	request *policy.Request
 
 	mu      sync.Mutex
+	calls   int
 	flights map[flightKey]*flight
 	// docs hold the values that the response will be written from.
 	docs []*value.Doc
-}
-
-// flight is one call, on which any number of fields may wait.
-type flight struct {
-	call  upstreams.Call
-	done  sync.WaitGroup
-	reply value.Value
-	err   *errmap.Error
-}
-
-// flightKey is everything that a call sends.
-type flightKey struct {
-	chain                 *policy.Chain[*value.Doc]
-	target, headers, body string
 }
 
 var sessions = sync.Pool{New: func() any { return &session{flights: map[flightKey]*flight{}} }}
@@ -45,7 +30,7 @@ var sessions = sync.Pool{New: func() any { return &session{flights: map[flightKe
 // Open implements engine.Backend.
 func (set *Set) Open(headers http.Header) engine.Session {
 	s, _ := sessions.Get().(*session)
-	s.Set, s.headers = set, headers
+	s.Set, s.headers, s.request, s.calls = set, headers, new(policy.Request), 0
 	return s
 }
 
@@ -65,7 +50,7 @@ func (s *session) Close() {
 func (s *session) Resolve(ctx context.Context, binding *schema.Binding, inputs []engine.Input, results []engine.Result) {
 	switch r := s.resolvers[binding.Index]; {
 	case r.unusable != nil:
-		s.logFailure(ctx, r, r.unusable)
+		r.observer.Failed(ctx, r.name, r.unusable)
 		for i := range results {
 			results[i].Err = r.unusable
 		}
@@ -88,70 +73,13 @@ func (s *session) keep(doc *value.Doc) {
 	s.docs = append(s.docs, doc)
 }
 
-// join returns the flight for a call. If it is new, the caller must fly it.
-func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *errmap.Error) {
-	f = &flight{}
-	if f.call.Headers, err = r.encodeHeaders(scope); err != nil {
-		return nil, false, err
-	}
-	if err = r.encode(scope, &f.call); err != nil {
-		return nil, false, err
-	}
-	f.done.Add(1)
-	if r.write {
-		return f, true, nil
-	}
-	key := flightKey{r.chain, f.call.Target, headerKey(f.call.Headers), string(f.call.Body)}
+// reserve counts calls that are about to be made, unless they are too many.
+func (s *session) reserve(calls int) *errmap.Error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if earlier := s.flights[key]; earlier != nil {
-		return earlier, false, nil
+	if s.calls+calls > s.options.MaxCalls {
+		return engine.TooManyCalls(s.options.MaxCalls)
 	}
-	s.flights[key] = f
-	return f, true, nil
-}
-
-func headerKey(headers []upstreams.Header) string {
-	var key strings.Builder
-	for _, h := range headers {
-		key.WriteString(h.Name)
-		key.WriteByte(':')
-		key.WriteString(h.Value)
-		key.WriteByte('\n')
-	}
-	return key.String()
-}
-
-// fly makes a call. It never panics, since others may be waiting.
-func (s *session) fly(ctx context.Context, r *resolver, f *flight) {
-	defer f.done.Done()
-	defer func() {
-		if recovered := recover(); recovered != nil {
-			f.err = errmap.Panic(recovered)
-		}
-		if f.err != nil {
-			s.logFailure(ctx, r, f.err)
-		}
-	}()
-	reply, err := r.chain.Do(ctx, policy.Call[*value.Doc]{
-		Idempotent: r.idempotent,
-		Write:      r.write,
-		Attempt: func(ctx context.Context, attempt policy.Attempt) (*value.Doc, *errmap.Error) {
-			parent, state := telemetry.Propagate(ctx)
-			return r.endpoint.Do(ctx, &f.call, upstreams.Attempt{Traceparent: parent, Tracestate: state, FreshConnection: attempt.FreshConnection})
-		},
-	})
-	switch {
-	case err == nil:
-		s.keep(reply)
-		f.reply = reply.Root
-	case err.Category == errmap.Unauthenticated && r.headers.ownCredentials && !r.headers.identifiesClient(s.headers):
-		f.err = r.upstream.Errors.AuthFailed(err)
-	default:
-		f.err = err
-	}
-}
-
-func (s *session) logFailure(ctx context.Context, r *resolver, err *errmap.Error) {
-	s.log.WarnContext(ctx, "upstream call failed", "upstream", r.Upstream, "operation", r.operation, "field", r.Name(), "code", err.Code, "cause", err.Cause)
+	s.calls += calls
+	return nil
 }

@@ -31,6 +31,8 @@ type Binding struct {
 	NullOn  []errmap.Category
 	// Idempotent is nil unless the directive says.
 	Idempotent *bool
+	// Policy, if not nil, overrides keys of the upstream's `policy`.
+	Policy *ast.Value
 
 	arguments arguments
 }
@@ -103,6 +105,7 @@ func (l *loader) compileBinding(owner *ast.Definition, field *ast.FieldDefinitio
 		Batch:      l.batch(args.values["batch"]),
 		NullOn:     l.categories("nullOn", args.values["nullOn"]),
 		Idempotent: args.boolean("idempotent"),
+		Policy:     args.values["policy"],
 		arguments:  args,
 	}
 	if protocol == "grpc" {

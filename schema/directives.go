@@ -8,7 +8,7 @@ import (
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
-var commonArguments = []string{"upstream", "select", "batch", "headers", "nullOn", "idempotent"}
+var commonArguments = []string{"upstream", "select", "batch", "headers", "nullOn", "idempotent", "policy"}
 
 // directiveArguments lists the gateway's directives. They are taken out of the
 // document before it is validated and have no input types, so nothing of them

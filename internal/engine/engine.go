@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/value"
@@ -46,6 +47,8 @@ type Result struct {
 	// Unrepeatable says that the call was not idempotent, and has or may have
 	// been applied.
 	Unrepeatable bool
+	// StaleAge is the age of a Value that stands in for a failed call, or zero.
+	StaleAge time.Duration
 }
 
 // Engine executes operations on one schema. It is a gqlgen GraphExecutor.

@@ -20,7 +20,7 @@ import (
 
 var roomy = engine.Limits{
 	Timeout: time.Minute, Tokens: 100_000, Depth: 64, Fragments: 2000, Aliases: 1000,
-	PlanSize: 30_000, Objects: 250_000, ResponseSize: 32 << 20,
+	PlanSize: 30_000, Objects: 250_000, Calls: 2000, ResponseSize: 32 << 20,
 }
 
 // backend answers each input of a bound field with JSON, or with a failure.

@@ -41,9 +41,13 @@ func (e *Engine) execute(ctx context.Context, r *request, headers http.Header, w
 
 	w.x, w.room = x, e.limits.ResponseSize
 	if !x.run(ctx, r, w) || w.isFull() || x.abandoned.Load() != nil {
-		w.out = append(w.out[:0], "null"...)
+		w.out, w.stale = append(w.out[:0], "null"...), nil
 	}
-	return &graphql.Response{Data: w.out, Errors: w.errors(ctx)}
+	response := &graphql.Response{Data: w.out, Errors: w.errors(ctx)}
+	if w.stale != nil {
+		response.Extensions = map[string]any{"stale": w.stale}
+	}
+	return response
 }
 
 // run writes the operation's data, and returns false if that is null.

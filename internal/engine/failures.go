@@ -40,13 +40,7 @@ type misfit struct {
 }
 
 func (fs *failures) add(err *errmap.Error, applied bool, path []step) {
-	for _, s := range path {
-		if s.index < 0 {
-			fs.paths = append(fs.paths, s.field.pathName)
-		} else {
-			fs.paths = append(fs.paths, ast.PathIndex(s.index))
-		}
-	}
+	fs.paths = appendPath(fs.paths, path)
 	fs.positions = append(fs.positions, position{failure{err, applied}, path[len(path)-1].field, len(fs.paths)})
 }
 

@@ -24,8 +24,15 @@ type Limits struct {
 	PlanSize int
 	// Objects counts the objects that have calls beneath them.
 	Objects int
+	// Calls is checked here only as far as the plan tells. The backend counts.
+	Calls int
 	// ResponseSize is in bytes.
 	ResponseSize int
+}
+
+// TooManyCalls is the error for an operation that is past limits.calls.
+func TooManyCalls(limit int) *errmap.Error {
+	return exceeded("calls", limit, "the operation needs too many upstream calls")
 }
 
 // exceeded names a limit by its key in the config.

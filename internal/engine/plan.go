@@ -76,10 +76,25 @@ type selectionKey struct {
 func newPlan(op *operation, vars variables, limits Limits) (*plan, []refusal) {
 	p := &planner{op: op, limits: limits, variables: vars, constants: coercer{doc: value.NewDoc()}, known: map[selectionKey]*selection{}}
 	p.plan.root = p.selection(op.root, []*ast.Field{{SelectionSet: op.def.SelectionSet}}, 1)
+	if fewestCalls(op, p.plan.root) > limits.Calls {
+		p.fail(TooManyCalls(limits.Calls))
+	}
 	if p.refusals != nil {
 		return nil, p.refusals
 	}
 	return new(p.plan), nil
+}
+
+// fewestCalls counts the root's calls. Those of a query's aliases may be shared.
+func fewestCalls(op *operation, root *selection) int {
+	if op.def.Operation == ast.Mutation {
+		return len(root.fetching)
+	}
+	distinct := map[*fieldDef]bool{}
+	for _, f := range root.fetching {
+		distinct[f.def] = true
+	}
+	return len(distinct)
 }
 
 func (p *planner) fail(err *errmap.Error, at ...*ast.Position) {

@@ -2,6 +2,9 @@ package engine
 
 import (
 	"sync"
+	"time"
+
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/value"
@@ -21,12 +24,31 @@ type writer struct {
 	path     []step
 	source   source
 	failures failures
+	stale    []staleField
 }
 
 // step is an item of a list if index is not -1, and else the field itself.
 type step struct {
 	field *field
 	index int
+}
+
+// staleField is an entry of the response's extensions.stale.
+type staleField struct {
+	Path ast.Path `json:"path"`
+	// Age is in seconds.
+	Age float64 `json:"age"`
+}
+
+func appendPath(dst ast.Path, path []step) ast.Path {
+	for _, s := range path {
+		if s.index < 0 {
+			dst = append(dst, s.field.pathName)
+		} else {
+			dst = append(dst, ast.PathIndex(s.index))
+		}
+	}
+	return dst
 }
 
 type source struct {
@@ -117,6 +139,10 @@ func (w *writer) field(f *field, parent value.Value, cursor *value.Cursor, sibli
 func (w *writer) result(f *field, r *Result, fetched *fetchedField) bool {
 	outer := w.source
 	w.source = source{f.def.binding.Upstream, outer.applied || r.Applied}
+	if r.StaleAge > 0 {
+		w.stale = append(w.stale, staleField{appendPath(nil, w.path), r.StaleAge.Round(time.Millisecond).Seconds()})
+		w.room -= bytesPerError
+	}
 	var ok bool
 	if r.Err != nil {
 		ok = w.fail(f.def.typ, r.Err)

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"encoding/json"
 	"net/http"
 	"strconv"
 	"sync"
@@ -33,7 +34,14 @@ func respond(w http.ResponseWriter, media mediaType, status int, response *graph
 		body = append(append(append(body, `"data":`...), response.Data...), ',')
 	}
 	if len(response.Errors) > 0 {
-		body = errmap.AppendJSON(append(body, `"errors":`...), response.Errors)
+		body = append(errmap.AppendJSON(append(body, `"errors":`...), response.Errors), ',')
+	}
+	if len(response.Extensions) > 0 {
+		extensions, err := json.Marshal(response.Extensions)
+		if err != nil {
+			panic(err) // they are all the gateway's own
+		}
+		body = append(append(body, `"extensions":`...), extensions...)
 	}
 	body = value.Close(body, '}')
 
@@ -50,11 +58,12 @@ func respond(w http.ResponseWriter, media mediaType, status int, response *graph
 // refuse answers with err alone, in the form that the route's clients read.
 func refuse(w http.ResponseWriter, r *http.Request, status int, err *errmap.Error) {
 	traceID := telemetry.TraceID(r.Context())
+	errs := gqlerror.List{err.GraphQL(errmap.Context{TraceID: traceID})}
+	telemetry.RequestIn(r.Context()).Answers(errs)
 	if r.URL.Path != graphQLPath {
 		err.WriteProblem(w, status, traceID)
 		return
 	}
-	errs := gqlerror.List{err.GraphQL(errmap.Context{TraceID: traceID})}
 	respond(w, negotiate(r.Header["Accept"]), status, &graphql.Response{Errors: errs})
 }
 

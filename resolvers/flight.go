@@ -1,0 +1,133 @@
+package resolvers
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/telemetry"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+	"github.com/breakwater-graphql/breakwater/policy"
+	"github.com/breakwater-graphql/breakwater/upstreams"
+)
+
+// flight is one call, on which any number of fields may wait.
+type flight struct {
+	key   flightKey
+	call  upstreams.Call
+	done  sync.WaitGroup
+	reply value.Value
+	err   *errmap.Error
+	// staleAge is zero unless reply is an old one that stands in for a failure.
+	staleAge time.Duration
+}
+
+// flightKey is everything that a call sends, less its trace and its deadline.
+type flightKey struct {
+	chain                 *policy.Chain[*value.Doc]
+	target, headers, body string
+}
+
+// join returns the flight for a call. If it is new, the caller must fly it or
+// refuse it.
+func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *errmap.Error) {
+	f = &flight{}
+	if f.call.Headers, err = r.encodeHeaders(scope); err != nil {
+		return nil, false, err
+	}
+	if err = r.encode(scope, &f.call); err != nil {
+		return nil, false, err
+	}
+	f.done.Add(1)
+	if r.write {
+		return f, true, nil
+	}
+	f.key = flightKey{r.chain, f.call.Target, headerKey(f.call.Headers), string(f.call.Body)}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if earlier := s.flights[f.key]; earlier != nil {
+		return earlier, false, nil
+	}
+	s.flights[f.key] = f
+	return f, true, nil
+}
+
+func headerKey(headers []upstreams.Header) string {
+	var key strings.Builder
+	for _, h := range headers {
+		key.WriteString(h.Name)
+		key.WriteByte(':')
+		key.WriteString(h.Value)
+		key.WriteByte('\n')
+	}
+	return key.String()
+}
+
+// refuse ends a flight that is not flown.
+func (s *session) refuse(r *resolver, f *flight, err *errmap.Error) {
+	defer f.done.Done()
+	if f.err = err; r.keepsStale() && !err.Category.CallerFault() {
+		s.options.Stale.update(r, f, nil)
+	}
+}
+
+// fly makes a call, and returns its failure even if a stale reply covers that.
+// It never panics, since others may be waiting.
+func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.Error) {
+	defer f.done.Done()
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			err = errmap.Panic(recovered)
+			f.err = err
+		}
+		if err != nil {
+			r.observer.Failed(ctx, r.name, err)
+		}
+	}()
+	personal := r.headers.identifiesClient(s.headers)
+	reply, err := r.chain.Do(ctx, policy.Call[*value.Doc]{
+		Request:    s.request,
+		Idempotent: r.idempotent,
+		Write:      r.write,
+		Personal:   personal,
+		Attempt: func(ctx context.Context, attempt policy.Attempt) (*value.Doc, *errmap.Error) {
+			return r.attempt(ctx, &f.call, attempt)
+		},
+	})
+	if err == nil {
+		s.keep(reply)
+		f.reply = reply.Root
+	} else if err.Category == errmap.Unauthenticated && r.headers.ownCredentials && !personal {
+		err = r.upstream.Errors.AuthFailed(err)
+	}
+	if f.err = err; r.keepsStale() {
+		s.options.Stale.update(r, f, reply)
+	}
+	return err
+}
+
+func (r *resolver) attempt(ctx context.Context, call *upstreams.Call, attempt policy.Attempt) (*value.Doc, *errmap.Error) {
+	ctx, observed := r.observer.Start(ctx, r.name, attempt.Number)
+	parent, state := telemetry.Propagate(ctx)
+	reply, err := r.endpoint.Do(ctx, call, upstreams.Attempt{Traceparent: parent, Tracestate: state, FreshConnection: attempt.FreshConnection})
+	if err != nil {
+		if secrets := r.secrets(call); secrets != nil {
+			err = telemetry.Redact(err, secrets)
+		}
+	}
+	observed.End(err)
+	return reply, err
+}
+
+// secrets are the credentials in a call, which an upstream's error may repeat.
+func (r *resolver) secrets(call *upstreams.Call) []string {
+	secrets := r.upstream.URLSecrets[:len(r.upstream.URLSecrets):len(r.upstream.URLSecrets)]
+	for _, h := range call.Headers {
+		if IsCredentialName(h.Name) {
+			secrets = append(secrets, h.Value)
+		}
+	}
+	return secrets
+}
