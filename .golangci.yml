@@ -116,6 +116,7 @@ linters:
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/telemetry
             - github.com/breakwater-graphql/breakwater/internal/value
+            - github.com/breakwater-graphql/breakwater/policy
             - github.com/breakwater-graphql/breakwater/schema
         shop:
           list-mode: lax

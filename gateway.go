@@ -13,6 +13,7 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 
@@ -32,14 +33,20 @@ type Options struct {
 	Logger *slog.Logger
 	// LookupEnv gives the values of ${NAME}. It defaults to os.LookupEnv.
 	LookupEnv func(name string) (string, bool)
+	// Profiler, if set, serves /debug/pprof/ on the config's `admin`. This package
+	// does not import net/http/pprof, which would also publish it on the default mux.
+	Profiler http.Handler
 }
 
 // Gateway serves GraphQL at /graphql, GraphiQL at /, /healthz and /readyz.
 type Gateway struct {
-	config  *config.Config
-	schema  *schema.Schema
-	log     *slog.Logger
-	handler *server.Handler
+	config    *config.Config
+	schema    *schema.Schema
+	stale     *resolvers.StaleStore
+	log       *slog.Logger
+	telemetry *telemetry.Telemetry
+	handler   *server.Handler
+	admin     http.Handler // nil unless the config asks for it
 
 	// engine is an immutable snapshot. A request keeps the one it began with.
 	engine atomic.Pointer[engine.Engine]
@@ -89,10 +96,18 @@ func PublicSchema(path string, options Options) (string, error) {
 // build goes as far as it can past a problem, to find the others. The gateway
 // must be closed in any case.
 func build(ctx context.Context, path string, options Options) (g *Gateway, unreflected map[string]error, problems problem.List) {
-	g = &Gateway{log: telemetry.Logger(cmp.Or(options.Logger, slog.Default())), stop: func() {}}
+	g = &Gateway{stop: func() {}}
 	if g.config, g.schema, problems = readFiles(path, options); g.config == nil {
 		return g, nil, problems
 	}
+	var err error
+	g.telemetry, err = telemetry.New(ctx, telemetry.Options{Log: cmp.Or(options.Logger, slog.Default()), Metrics: g.config.Admin != ""})
+	if err != nil {
+		problems.Addf(g.config.Position(), "%v", err)
+		return g, nil, problems
+	}
+	g.log = g.telemetry.Log()
+	g.stale = resolvers.NewStaleStore(int(g.config.Limits.StaleSize))
 	unreflected = g.connect(ctx, &problems)
 	if g.schema != nil {
 		problems = append(problems, g.rebuild()...)
@@ -100,7 +115,6 @@ func build(ctx context.Context, path string, options Options) (g *Gateway, unref
 
 	var query []byte
 	if file := g.config.GraphiQL.Query; file != "" && problems == nil {
-		var err error
 		if query, err = os.ReadFile(file); err != nil {
 			problems.Addf(g.config.Position("graphiql", "query"), "%v", err)
 		}
@@ -109,14 +123,25 @@ func build(ctx context.Context, path string, options Options) (g *Gateway, unref
 		Executor:    func() graphql.GraphExecutor { return g.engine.Load() },
 		Pages:       console.New(console.Options{Query: string(query), NotFound: http.HandlerFunc(server.NotFound)}),
 		MaxBodySize: int(g.config.Limits.BodySize),
-		Log:         g.log,
+		BodyTimeout: g.config.Limits.BodyTimeout,
+		Concurrency: g.config.Limits.Concurrency,
+		Telemetry:   g.telemetry,
 	})
+	if g.config.Admin != "" {
+		g.admin = g.handler.Admin(g.upstreamStatus, options.Profiler)
+	}
 	return g, unreflected, problems
 }
 
 // rebuild swaps in a snapshot of the schema and the upstreams as they are now.
 func (g *Gateway) rebuild() problem.List {
-	set, problems := resolvers.Bind(g.schema, g.upstreams, g.log)
+	set, problems := resolvers.Bind(g.schema, resolvers.Options{
+		Upstreams:   g.upstreams,
+		FieldPolicy: fieldPolicy,
+		MaxCalls:    g.config.Limits.Calls,
+		Stale:       g.stale,
+		Telemetry:   g.telemetry,
+	})
 	g.engine.Store(engine.New(g.schema, set, engineLimits(g.config.Limits), g.log))
 	return problems
 }
@@ -130,13 +155,18 @@ func engineLimits(l config.Limits) engine.Limits {
 		Aliases:      l.Aliases,
 		PlanSize:     l.PlanSize,
 		Objects:      l.Objects,
+		Calls:        l.Calls,
 		ResponseSize: int(l.ResponseSize),
 	}
 }
 
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) { g.handler.ServeHTTP(w, r) }
 
-// Close drops the connections to the upstreams, and fails any call under way.
+// flushTimeout is how long a collector that is down can hold up the exit.
+const flushTimeout = 3 * time.Second
+
+// Close drops the connections to the upstreams, fails any call under way, and
+// flushes telemetry.
 func (g *Gateway) Close() error {
 	g.stop()
 	g.watchers.Wait()
@@ -147,6 +177,13 @@ func (g *Gateway) Close() error {
 		}
 		if u.GRPC != nil {
 			errs = append(errs, u.GRPC.Close())
+		}
+	}
+	if g.telemetry != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+		defer cancel()
+		if err := g.telemetry.Shutdown(ctx); err != nil { // no request was harmed, so Close has not failed
+			g.log.Warn("cannot export spans", "cause", err)
 		}
 	}
 	return errors.Join(errs...)

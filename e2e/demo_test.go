@@ -6,14 +6,12 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/breakwater-graphql/breakwater/e2e/harness"
 	"github.com/breakwater-graphql/breakwater/internal/shop"
-	"github.com/breakwater-graphql/breakwater/interop/process"
 )
 
 const (
@@ -40,11 +38,11 @@ func shopFile(t *testing.T, name string) string {
 }
 
 func TestDemoRunsFromTheBinaryAlone(t *testing.T) {
-	cmd := exec.Command(process.BuildGateway(t), "demo", "--listen", "127.0.0.1:0")
+	cmd := harness.Command(t, "demo", "--listen", "127.0.0.1:0")
 	cmd.Dir = t.TempDir()
 	// The demo uses its own services, whatever the environment says.
-	cmd.Env = append(os.Environ(), "TMPDIR="+cmd.Dir, "ORDERS_URL=http://"+harness.RefusingAddress(t))
-	demo := process.Start(t, cmd)
+	cmd.Env = append(cmd.Env, "TMPDIR="+cmd.Dir, "ORDERS_URL=http://"+harness.RefusingAddress(t))
+	demo := harness.StartProcess(t, cmd)
 
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet,
 		"http://"+demo.Address()+"/graphql?query="+url.QueryEscape(shopFile(t, "welcome.graphql")), nil)
@@ -79,11 +77,10 @@ func TestDemoNamesItsServices(t *testing.T) {
 }
 
 func TestShopAsSeparateProcesses(t *testing.T) {
-	binary := process.BuildGateway(t)
-	services := map[string]*process.Process{}
+	services := map[string]*harness.Process{}
 	var env []string
 	for _, service := range shop.Services() {
-		running := process.Start(t, exec.Command(binary, "demo", "service", service.Name, "--listen", "127.0.0.1:0"))
+		running := harness.StartProcess(t, harness.Command(t, "demo", "service", service.Name, "--listen", "127.0.0.1:0"))
 		services[service.Name] = running
 		env = append(env, strings.ToUpper(service.Name)+"_URL="+service.Scheme+"://"+running.Address())
 	}

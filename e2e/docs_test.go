@@ -109,6 +109,8 @@ func exampleConfigProblems(t *testing.T, block string) problem.List {
 		"tour.graphql":   "",
 		"berths.proto":   "",
 		"ca.pem":         authority.PEM,
+		"server.pem":     cert,
+		"server-key.pem": key,
 		"client.pem":     cert,
 		"client-key.pem": key,
 	} {

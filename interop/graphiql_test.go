@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/breakwater-graphql/breakwater/interop/process"
+	"github.com/breakwater-graphql/breakwater/e2e/harness"
 )
 
 const consoleFolder = "../internal/console/"
@@ -50,7 +50,7 @@ func TestPinsMatchTheNPMPackages(t *testing.T) {
 }
 
 func TestGraphiQLRunsTheOpeningQueryWithNoNetwork(t *testing.T) {
-	if foreign := runOpeningQuery(t, process.BuildGateway(t)); len(foreign) > 0 {
+	if foreign := runOpeningQuery(t, harness.Command(t)); len(foreign) > 0 {
 		t.Errorf("the page asked for %q", foreign)
 	}
 }
@@ -72,7 +72,7 @@ func TestGraphiQLLoadsFromTheCDNWhenBuiltWithoutNode(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	foreign := runOpeningQuery(t, process.BuildGateway(t, "-overlay", overlayFile))
+	foreign := runOpeningQuery(t, exec.Command(harness.Build(t, "-overlay", overlayFile)))
 	slices.Sort(foreign)
 	slices.Sort(want)
 	if !slices.Equal(foreign, want) {
@@ -82,13 +82,14 @@ func TestGraphiQLLoadsFromTheCDNWhenBuiltWithoutNode(t *testing.T) {
 
 // runOpeningQuery drives the demo in Chromium, and returns the URLs that the
 // page asked for outside the gateway. `go test -artifacts` keeps a screenshot.
-func runOpeningQuery(t *testing.T, binary string) []string {
+func runOpeningQuery(t *testing.T, gateway *exec.Cmd) []string {
 	t.Helper()
 	chromium, err := exec.LookPath("chromium")
 	if err != nil {
 		t.Fatal(err)
 	}
-	demo := process.Start(t, exec.Command(binary, "demo", "--listen", "127.0.0.1:0"))
+	gateway.Args = append(gateway.Args, "demo", "--listen", "127.0.0.1:0")
+	demo := harness.StartProcess(t, gateway)
 	defer demo.Terminate()
 	output := run(t, "node", "dist/graphiql.js", chromium, "http://"+demo.Address()+"/", filepath.Join(t.ArtifactDir(), "graphiql.png"))
 

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/breakwater-graphql/breakwater/e2e/harness"
-	"github.com/breakwater-graphql/breakwater/interop/process"
 )
 
 const (
@@ -27,7 +26,7 @@ const (
 )
 
 type realServers struct {
-	temporal, prometheus *process.Process
+	temporal, prometheus *harness.Process
 	gateway              *harness.Gateway
 }
 
@@ -80,9 +79,9 @@ func startRealServers(t *testing.T) realServers {
 	return realServers{temporal, prometheus, gateway}
 }
 
-func startPrometheus(t *testing.T) (server *process.Process, url string) {
+func startPrometheus(t *testing.T) (server *harness.Process, url string) {
 	t.Helper()
-	server = process.Start(t, exec.Command("prometheus", "--config.file", exampleFolder+"prometheus.yml",
+	server = harness.StartProcess(t, exec.Command("prometheus", "--config.file", exampleFolder+"prometheus.yml",
 		"--storage.tsdb.path", t.TempDir(), "--web.listen-address", "127.0.0.1:0"))
 	url = "http://" + server.Address()
 	server.Await("Prometheus to be ready", func() bool {
@@ -97,12 +96,12 @@ func startPrometheus(t *testing.T) (server *process.Process, url string) {
 }
 
 // startTemporal starts the development server, with one running workflow.
-func startTemporal(t *testing.T) (server *process.Process, url string) {
+func startTemporal(t *testing.T) (server *harness.Process, url string) {
 	t.Helper()
 	t.Setenv("TEMPORAL_VERSION_CHECK_DISABLED", "1")
 	ports := freePorts(t, 2)
 	address := "127.0.0.1:" + ports[0]
-	server = process.Start(t, exec.Command("temporal", "server", "start-dev", "--headless",
+	server = harness.StartProcess(t, exec.Command("temporal", "server", "start-dev", "--headless",
 		"--ip", "127.0.0.1", "--port", ports[0], "--http-port", ports[1]))
 	server.Await("Temporal to start a workflow", func() bool {
 		return exec.CommandContext(t.Context(), "temporal", "workflow", "start", "--address", address,

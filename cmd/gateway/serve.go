@@ -2,10 +2,10 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"os/signal"
 	"syscall"
@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/breakwater-graphql/breakwater"
+	"github.com/breakwater-graphql/breakwater/internal/server"
 )
 
 type serveOptions struct {
@@ -35,25 +36,46 @@ func newServeCommand() *cobra.Command {
 	return cmd
 }
 
-func serve(cmd *cobra.Command, run serveOptions) (err error) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+func serve(cmd *cobra.Command, run serveOptions) error {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(signals)
+
 	var handler slog.Handler = slog.NewJSONHandler(cmd.ErrOrStderr(), nil)
 	if run.development {
 		handler = slog.NewTextHandler(cmd.ErrOrStderr(), nil)
 	}
-	gateway, err := breakwater.Load(ctx, run.config, breakwater.Options{Logger: slog.New(handler), LookupEnv: run.lookupEnv})
+	ctx, stop := context.WithCancel(cmd.Context())
+	defer stop()
+	gateway, err := breakwater.Load(ctx, run.config, breakwater.Options{Logger: slog.New(handler), LookupEnv: run.lookupEnv, Profiler: profiler()})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, gateway.Close()) }()
-
-	listener, err := net.Listen("tcp", cmp.Or(run.listen, gateway.Address()))
+	listener, err := server.Listen(ctx, cmp.Or(run.listen, gateway.Address()))
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return errors.Join(fmt.Errorf("%w; choose another address with --listen", err), gateway.Close())
 	}
 	if run.development {
-		fmt.Fprintf(cmd.OutOrStdout(), "Open GraphiQL at http://%s/\n", listener.Addr())
+		fmt.Fprintf(cmd.OutOrStdout(), "Open GraphiQL at %s/\n", gateway.URL(listener))
 	}
-	return gateway.Serve(ctx, listener)
+
+	ended := make(chan error, 1)
+	go func() { ended <- errors.Join(gateway.Serve(ctx, listener), gateway.Close()) }()
+	select {
+	case err := <-ended:
+		return err
+	case first := <-signals:
+		go func() {
+			if first == syscall.SIGTERM && !run.development { // no load balancer watches a terminal
+				gateway.Drain(ctx)
+			}
+			stop()
+		}()
+	}
+	select {
+	case err := <-ended:
+		return err
+	case <-signals:
+		return errors.New("stopped at once by a second signal")
+	}
 }

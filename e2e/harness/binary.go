@@ -40,15 +40,30 @@ func Main(m *testing.M) {
 	defer os.RemoveAll(folder)
 	binary = filepath.Join(folder, "gateway")
 
-	build := exec.Command("go", "build", "-o", binary)
+	var flags []string
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		build.Args = append(build.Args, "-race")
+		flags = []string{"-race"}
 	}
-	build.Args = append(build.Args, mainPackage)
-	if output, err := build.CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("building the gateway: %v\n%s", err, output))
+	if err := build(binary, flags); err != nil {
+		panic(err)
 	}
 	m.Run()
+}
+
+// Build builds another gateway, with flags for `go build`, and returns its path.
+func Build(t testing.TB, flags ...string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "gateway")
+	must(t, build(path, flags))
+	return path
+}
+
+func build(path string, flags []string) error {
+	output, err := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{mainPackage})...).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("building the gateway: %w\n%s", err, output)
+	}
+	return nil
 }
 
 // noteSources makes go test's cache depend on the gateway's sources, which the
@@ -66,7 +81,13 @@ var noteSources = sync.OnceValue(func() error {
 	return nil
 })
 
-func command(ctx context.Context, t testing.TB, env, args []string) *exec.Cmd {
+// Command returns a command of the gateway, for [StartProcess].
+func Command(t testing.TB, args ...string) *exec.Cmd {
+	t.Helper()
+	return command(context.Background(), t, args)
+}
+
+func command(ctx context.Context, t testing.TB, args []string) *exec.Cmd {
 	t.Helper()
 	if binary == "" {
 		t.Fatal("call harness.Main from TestMain")
@@ -75,8 +96,10 @@ func command(ctx context.Context, t testing.TB, env, args []string) *exec.Cmd {
 		t.Fatalf("listing the gateway's sources: %v", err)
 	}
 	cmd := exec.CommandContext(ctx, binary, args...)
+	// A test's spans must not go to the developer's own collector.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "OTEL_") })
 	// Left alone, the race detector waits a second at exit.
-	cmd.Env = append(append(os.Environ(), "GORACE=atexit_sleep_ms=0"), env...)
+	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
 
@@ -92,7 +115,7 @@ func Run(t testing.TB, args ...string) Result {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
-	cmd := command(ctx, t, nil, args)
+	cmd := command(ctx, t, args)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil || ctx.Err() != nil {
 		t.Fatalf("gateway %q: %v\n%s", args, err, &stderr)

@@ -1,15 +1,11 @@
 package harness
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
-	"sync"
 	"testing"
 )
 
@@ -39,12 +35,11 @@ func (p Project) Write(t testing.TB) string {
 
 // Gateway is a running gateway process.
 type Gateway struct {
+	*Process
 	// URL is the root of the server, with no trailing slash.
 	URL string
 
 	client *http.Client
-	stderr lockedBuffer
-	stop   func()
 }
 
 // Start serves a project, with env (NAME=value) added to the environment.
@@ -56,80 +51,37 @@ func Start(t testing.TB, p Project, env ...string) *Gateway {
 // StartFile serves a config that is already on disk.
 func StartFile(t testing.TB, config string, env ...string) *Gateway {
 	t.Helper()
-	g := &Gateway{client: &http.Client{Transport: &http.Transport{}, Timeout: patience}}
-	ctx, interrupt := context.WithCancel(context.Background())
-	cmd := command(ctx, t, env, []string{"serve", "-c", config, "--listen", "127.0.0.1:0"})
-	cmd.Stderr = &g.stderr
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	cmd.WaitDelay = patience
-	must(t, cmd.Start())
+	return StartAt(t, "127.0.0.1:0", config, env...)
+}
 
-	exited := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // ProcessState tells an interrupt that was obeyed from a crash.
-		close(exited)
-	}()
-	g.stop = func() {
-		g.client.CloseIdleConnections()
-		interrupt()
-		<-exited
-	}
-	t.Cleanup(func() {
-		g.Stop()
-		if !cmd.ProcessState.Success() {
-			t.Errorf("the gateway ended with %v", cmd.ProcessState)
-		}
-		if t.Failed() {
-			t.Logf("the gateway's log:\n%s", g.Log())
-		}
-	})
-
-	Await(t, "the gateway to listen", func() bool {
-		select {
-		case <-exited:
-			t.FailNow()
-		default:
-		}
-		return len(g.Logged("listening")) > 0
-	})
-	address, _ := g.Logged("listening")[0]["address"].(string)
-	g.URL = "http://" + address
+// StartAt is [StartFile] at a given address.
+func StartAt(t testing.TB, address, config string, env ...string) *Gateway {
+	t.Helper()
+	cmd := Command(t, "serve", "-c", config, "--listen", address)
+	cmd.Env = append(cmd.Env, env...)
+	g := &Gateway{Process: StartProcess(t, cmd), client: &http.Client{Transport: &http.Transport{}, Timeout: patience}}
+	t.Cleanup(g.Stop)
+	g.URL = "http://" + g.Address()
 	return g
 }
 
-// Stop interrupts the gateway and waits for it to exit, so that its log is whole.
-func (g *Gateway) Stop() { g.stop() }
+// Admin returns a view of the gateway whose requests go to its admin server.
+func (g *Gateway) Admin() *Gateway {
+	g.t.Helper()
+	admin := *g
+	admin.URL = fmt.Sprint("http://", g.AwaitLogged("serving admin")["address"])
+	return &admin
+}
 
-// Log returns all that the gateway has logged so far.
-func (g *Gateway) Log() string { return g.stderr.String() }
-
-// Logged returns the attributes of each line so far that has the given message.
-func (g *Gateway) Logged(message string) []map[string]any {
-	var lines []map[string]any
-	for line := range strings.Lines(g.Log()) {
-		var attributes map[string]any
-		if json.Unmarshal([]byte(line), &attributes) == nil && attributes["msg"] == message {
-			lines = append(lines, attributes)
-		}
+// Stop interrupts the gateway and checks that it exits cleanly, unless the test
+// has already seen to its end. Its log is then whole.
+func (g *Gateway) Stop() {
+	g.t.Helper()
+	g.client.CloseIdleConnections()
+	if !g.reaped {
+		_ = g.cmd.Process.Signal(os.Interrupt) // If it has crashed, the exit code says so.
+		g.WantExit(0)
 	}
-	return lines
-}
-
-type lockedBuffer struct {
-	mu     sync.Mutex
-	buffer bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buffer.Write(p)
-}
-
-func (b *lockedBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buffer.String()
 }
 
 func must(t testing.TB, err error) {

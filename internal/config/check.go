@@ -48,6 +48,7 @@ func (c checker) has(path keyPath) bool {
 
 func (c checker) checkListeners() {
 	c.checkAddress(keyPath{"listen"}, c.config.Listen)
+	c.loadServerTLS()
 	if admin := c.config.Admin; admin != "" {
 		c.checkAddress(keyPath{"admin"}, admin)
 		if admin == c.config.Listen && !strings.HasSuffix(admin, ":0") {

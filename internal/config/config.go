@@ -6,6 +6,7 @@
 package config
 
 import (
+	"crypto/tls"
 	"strings"
 	"time"
 
@@ -19,6 +20,8 @@ type Config struct {
 	// File is the path that the config was read from.
 	File   string
 	Listen string `yaml:"listen"`
+	// TLS is the certificate that Listen serves, if any.
+	TLS KeyPair `yaml:"tls"`
 	// Admin is the address of the admin server, or empty for none.
 	Admin string `yaml:"admin"`
 	// Schema lists the SDL files, sorted, each once.
@@ -31,17 +34,30 @@ type Config struct {
 	Shutdown  Shutdown             `yaml:"shutdown"`
 	GraphiQL  GraphiQL             `yaml:"graphiql"`
 
-	places map[string]place
+	places    map[string]place
+	tlsConfig *tls.Config
 }
 
 // Limits bound what one request may cost.
 type Limits struct {
 	RequestTimeout time.Duration `yaml:"request_timeout"`
+	// Concurrency is how many requests may be in flight before more are shed.
+	Concurrency int `yaml:"concurrency"`
+	// These bound a client that is slow to send, slow to read, or silent.
+	HeaderTimeout time.Duration `yaml:"header_timeout"`
+	BodyTimeout   time.Duration `yaml:"body_timeout"`
+	WriteTimeout  time.Duration `yaml:"write_timeout"`
+	IdleTimeout   time.Duration `yaml:"idle_timeout"`
+
 	// BodySize bounds a client's request.
 	BodySize Size `yaml:"body_size"`
 	// ReplySize bounds an upstream's reply, after decompression.
 	ReplySize    Size `yaml:"reply_size"`
 	ResponseSize Size `yaml:"response_size"`
+	// StaleSize bounds all the replies that are kept for policy.stale.
+	StaleSize Size `yaml:"stale_size"`
+	// Calls bounds a request's upstream calls, not counting their retries.
+	Calls int `yaml:"calls"`
 
 	// The engine's Limits say what these count.
 	Tokens    int `yaml:"tokens"`
@@ -72,9 +88,16 @@ func defaults() *Config {
 		Policy: policy.Defaults(),
 		Limits: Limits{
 			RequestTimeout: 10 * time.Second,
+			Concurrency:    2048,
+			HeaderTimeout:  10 * time.Second,
+			BodyTimeout:    10 * time.Second,
+			WriteTimeout:   30 * time.Second,
+			IdleTimeout:    2 * time.Minute,
 			BodySize:       1 << 20,
 			ReplySize:      16 << 20,
 			ResponseSize:   32 << 20,
+			StaleSize:      64 << 20,
+			Calls:          2000,
 			Tokens:         100_000,
 			Depth:          64,
 			Fragments:      2000,

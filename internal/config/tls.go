@@ -37,21 +37,45 @@ func (c checker) loadTLS(path keyPath, u *Upstream) {
 		}
 	}
 
-	cert, hasCert := c.read(path.child("cert"), &u.TLS.Cert)
-	key, hasKey := c.read(path.child("key"), &u.TLS.Key)
+	u.tlsConfig.Certificates = c.loadKeyPair(path, &u.TLS.Cert, &u.TLS.Key)
+}
+
+// KeyPair names the PEM files of a certificate and its private key.
+type KeyPair struct {
+	Cert string `yaml:"cert"`
+	Key  string `yaml:"key"`
+}
+
+// TLSConfig returns the settings of the listener, or nil for plain HTTP.
+func (c *Config) TLSConfig() *tls.Config { return c.tlsConfig.Clone() }
+
+func (c checker) loadServerTLS() {
+	path, files := keyPath{"tls"}, &c.config.TLS
+	if c.has(path) && *files == (KeyPair{}) {
+		c.fault(path, "names no certificate; add cert and key, or remove tls to serve plain HTTP")
+	}
+	if pair := c.loadKeyPair(path, &files.Cert, &files.Key); pair != nil {
+		c.config.tlsConfig = &tls.Config{MinVersion: tls.VersionTLS12, Certificates: pair}
+	}
+}
+
+// loadKeyPair resolves the two optional paths, and returns one certificate or none.
+func (c checker) loadKeyPair(path keyPath, certFile, keyFile *string) []tls.Certificate {
+	cert, hasCert := c.read(path.child("cert"), certFile)
+	key, hasKey := c.read(path.child("key"), keyFile)
 	switch {
-	case u.TLS.Cert != "" && u.TLS.Key == "":
+	case *certFile != "" && *keyFile == "":
 		c.fault(path.child("key"), "is required with cert; add the path of the private key")
-	case u.TLS.Cert == "" && u.TLS.Key != "":
+	case *certFile == "" && *keyFile != "":
 		c.fault(path.child("cert"), "is required with key; add the path of the certificate")
 	case hasCert && hasKey:
 		pair, err := tls.X509KeyPair(cert, key)
-		if err != nil {
-			c.fault(path.child("cert"), "%v; cert and key must be a matching pair of PEM files, not encrypted", err)
-			return
+		if err == nil {
+			return []tls.Certificate{pair}
 		}
-		u.tlsConfig.Certificates = []tls.Certificate{pair}
+		c.fault(path.child("cert"), "%v; cert and key must be a matching pair of PEM files, not encrypted", err)
 	}
+	return nil
 }
 
 // read resolves the optional path in name, and returns what the file holds.

@@ -12,7 +12,7 @@ import (
 func preventCSRF(next http.Handler) http.Handler {
 	protection := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodGet && !wasPreflighted(r.Header) {
+		if r.Method == http.MethodGet && r.URL.Path == graphQLPath && !wasPreflighted(r.Header) {
 			// The standard check lets every GET pass.
 			asPost := *r
 			asPost.Method = http.MethodPost

@@ -1,11 +1,12 @@
-// Package server is the gateway's HTTP side: routes, middleware and GraphQL
-// transports.
+// Package server is the gateway's HTTP side: routes, middleware, GraphQL
+// transports, and a listener that stops without losing a request.
 package server
 
 import (
-	"log/slog"
 	"net/http"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/handler/transport"
@@ -23,15 +24,20 @@ type Options struct {
 	// Pages serves the paths that are not the API's.
 	Pages       http.Handler
 	MaxBodySize int
-	Log         *slog.Logger
+	BodyTimeout time.Duration
+	// Concurrency is how many requests may be in flight before more are shed.
+	Concurrency int
+	Telemetry   *telemetry.Telemetry
 }
 
 // Handler serves the gateway's public routes.
 type Handler struct {
 	options    Options
 	transports []graphql.Transport
-	graphQL    http.Handler
 	root       http.Handler
+
+	draining atomic.Bool
+	inFlight atomic.Int64
 }
 
 type middleware func(next http.Handler) http.Handler
@@ -40,14 +46,21 @@ type middleware func(next http.Handler) http.Handler
 func New(options Options) *Handler {
 	h := &Handler{options: options}
 	h.transports = []graphql.Transport{
-		post{maxBodySize: options.MaxBodySize},
+		post{maxBodySize: options.MaxBodySize, bodyTimeout: options.BodyTimeout},
 		get{},
 		transport.Options{AllowedMethods: []string{http.MethodGet, http.MethodPost, http.MethodOptions}},
 	}
 
-	// The order of each list is the order that a request meets them in.
-	h.root = chain(http.HandlerFunc(h.route), startTrace, h.errorBoundary)
-	h.graphQL = chain(http.HandlerFunc(h.serveGraphQL), preventCSRF)
+	// A request meets these in order.
+	h.root = chain(http.HandlerFunc(h.route),
+		h.closeWhileDraining,
+		h.limitBodyTime, // before any refusal, since net/http reads a body to discard it
+		h.answerProbes,  // never shed, and not worth a trace
+		h.observe,       // from here on there is a trace id, which every error needs
+		h.shed,          // before anything is read or parsed
+		preventCSRF,
+		h.errorBoundary,
+	)
 	return h
 }
 
@@ -61,17 +74,10 @@ func chain(last http.Handler, list ...middleware) http.Handler {
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.root.ServeHTTP(w, r) }
 
 func (h *Handler) route(w http.ResponseWriter, r *http.Request) {
-	switch r.URL.Path {
-	case graphQLPath:
-		h.graphQL.ServeHTTP(w, r)
-	case "/healthz", "/readyz":
-		_, _ = w.Write([]byte("ok\n"))
-	default:
+	if r.URL.Path != graphQLPath {
 		h.options.Pages.ServeHTTP(w, r)
+		return
 	}
-}
-
-func (h *Handler) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 	for _, t := range h.transports {
 		if t.Supports(r) {
 			t.Do(w, r, h.options.Executor())
@@ -87,19 +93,13 @@ func NotFound(w http.ResponseWriter, r *http.Request) {
 	refuse(w, r, http.StatusNotFound, errmap.New(errmap.NotFound, "there is nothing at this path; GraphQL is served at "+graphQLPath))
 }
 
-func startTrace(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		next.ServeHTTP(w, r.WithContext(telemetry.StartTrace(r.Context(), r.Header)))
-	})
-}
-
 // errorBoundary lets a panic cost only its request.
 func (h *Handler) errorBoundary(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {
 			if recovered := recover(); recovered != nil {
 				err := errmap.Panic(recovered)
-				h.options.Log.ErrorContext(r.Context(), "panic", "cause", err.Cause)
+				h.options.Telemetry.Log().ErrorContext(r.Context(), "panic", "cause", err.Cause)
 				refuse(w, r, http.StatusInternalServerError, err)
 			}
 		}()

@@ -6,21 +6,27 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/telemetry"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
 // post and get take the place of gqlgen's transports, which scan a response
 // again to send it, echo a bad body, and depart from GraphQL over HTTP.
 type (
-	post struct{ maxBodySize int }
-	get  struct{}
+	post struct {
+		maxBodySize int
+		bodyTimeout time.Duration
+	}
+	get struct{}
 )
 
 var requests value.Pool
@@ -40,6 +46,11 @@ func (t post) Do(w http.ResponseWriter, r *http.Request, executor graphql.GraphE
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		message := fmt.Sprintf("the request is too large (limits.body_size is %d)", t.maxBodySize)
 		refuse(w, r, http.StatusRequestEntityTooLarge, errmap.Invalid(errmap.CodeLimitExceeded, message))
+		return
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		message := fmt.Sprintf("the request's body took too long to arrive (limits.body_timeout is %v)", t.bodyTimeout)
+		refuse(w, r, http.StatusRequestTimeout, errmap.Invalid(errmap.CodeLimitExceeded, message))
 		return
 	}
 	if err != nil {
@@ -90,18 +101,24 @@ func execute(w http.ResponseWriter, r *http.Request, executor graphql.GraphExecu
 	}
 	params.Headers = r.Header
 	ctx, media := r.Context(), negotiate(r.Header["Accept"])
+	observed := telemetry.RequestIn(ctx)
+	answer := func(status int, response *graphql.Response) {
+		observed.Answers(response.Errors)
+		respond(w, media, status, response)
+	}
 	opCtx, errs := executor.CreateOperationContext(ctx, params)
 	switch {
 	case errs != nil && media == graphQLResponse:
-		respond(w, media, http.StatusBadRequest, executor.DispatchError(ctx, errs))
+		answer(http.StatusBadRequest, executor.DispatchError(ctx, errs))
 	case errs != nil:
-		respond(w, media, http.StatusOK, executor.DispatchError(ctx, errs))
+		answer(http.StatusOK, executor.DispatchError(ctx, errs))
 	case r.Method == http.MethodGet && opCtx.Operation.Operation != ast.Query:
 		w.Header().Set("Allow", http.MethodPost)
 		refuse(w, r, http.StatusMethodNotAllowed, badRequest("only a query may be sent with GET; use POST"))
 	default:
+		observed.Executes(string(opCtx.Operation.Operation), opCtx.Operation.Name)
 		next, ctx := executor.DispatchOperation(ctx, opCtx)
-		respond(w, media, http.StatusOK, next(ctx))
+		answer(http.StatusOK, next(ctx))
 		next(ctx) // ends the iteration, which frees the response
 	}
 }

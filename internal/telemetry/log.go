@@ -7,11 +7,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// Logger returns a logger that adds the traceId to each line about a request.
-func Logger(log *slog.Logger) *slog.Logger {
-	return slog.New(tracedHandler{log.Handler()})
-}
-
+// tracedHandler adds the traceId to each line about a request.
 type tracedHandler struct{ slog.Handler }
 
 func (h tracedHandler) Handle(ctx context.Context, record slog.Record) error {

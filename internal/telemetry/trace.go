@@ -11,11 +11,6 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// StartTrace continues the trace in a request's headers, or else begins one.
-func StartTrace(ctx context.Context, header http.Header) context.Context {
-	return ensureTrace(continueTrace(ctx, header))
-}
-
 func continueTrace(ctx context.Context, header http.Header) context.Context {
 	if len(header["Traceparent"]) == 0 {
 		return ctx
