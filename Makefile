@@ -9,7 +9,7 @@ NPM_BIN := node_modules/.bin
 # no C compiler.
 RACE ?= $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
 
-.PHONY: all build demo test lint lint-go lint-ts interop page clean
+.PHONY: all build demo test lint lint-go lint-ts interop bench page clean
 .NOTPARALLEL:
 
 all: lint test interop
@@ -37,10 +37,18 @@ lint-ts: $(NPM)
 	$(NPM_BIN)/tsc -p $(CONSOLE)/page --outDir bin/page
 	@diff -ru $(CONSOLE)/assets/page bin/page || { echo 'The compiled page is stale: run `make page`.' >&2; exit 1; }
 
-# Needs chromium, prometheus and temporal on PATH.
+# Needs chromium, nginx, prometheus and temporal on PATH.
 interop: $(CONSOLE)/assets/npm $(NPM)
 	$(NPM_BIN)/tsc -p interop
 	go test -tags interop -count 1 ./interop/...
+
+# Takes some minutes, and wants a quiet machine. `make bench BENCH=limits` takes
+# one measurement, and `make bench BENCH=plot` redraws docs/outage.svg.
+BENCH ?= outage recovery isolation slow-upstream busy-gateway limits
+
+bench:
+	go build -trimpath -o bin/ ./cmd/gateway ./bench
+	@for name in $(BENCH); do bin/bench $$name || exit 1; done
 
 # The compiled page is committed, because `go install` cannot run tsc.
 page: $(NPM)
