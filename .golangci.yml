@@ -57,7 +57,7 @@ linters:
               desc: imports run one way, from cmd down to errmap
         foundations:
           list-mode: lax
-          files: ["**/policy/**", "**/schema/**", "**/internal/protobuf/**", "**/internal/telemetry/**", "!$test"]
+          files: ["**/policy/**", "**/schema/**", "**/internal/protobuf/**", "**/internal/fault/**", "**/internal/waterfall/**", "**/internal/telemetry/**", "!$test"]
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
@@ -99,8 +99,10 @@ linters:
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
             - github.com/breakwater-graphql/breakwater/internal/engine
+            - github.com/breakwater-graphql/breakwater/internal/fault
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/protobuf
+            - github.com/breakwater-graphql/breakwater/internal/waterfall
             - github.com/breakwater-graphql/breakwater/internal/telemetry
             - github.com/breakwater-graphql/breakwater/internal/value
             - github.com/breakwater-graphql/breakwater/policy

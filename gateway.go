@@ -20,6 +20,7 @@ import (
 	"github.com/breakwater-graphql/breakwater/internal/config"
 	"github.com/breakwater-graphql/breakwater/internal/console"
 	"github.com/breakwater-graphql/breakwater/internal/engine"
+	"github.com/breakwater-graphql/breakwater/internal/lab"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
 	"github.com/breakwater-graphql/breakwater/internal/server"
 	"github.com/breakwater-graphql/breakwater/internal/telemetry"
@@ -33,6 +34,9 @@ type Options struct {
 	Logger *slog.Logger
 	// LookupEnv gives the values of ${NAME}. It defaults to os.LookupEnv.
 	LookupEnv func(name string) (string, bool)
+	// Development lets any client inject faults and read the private causes of
+	// errors. It must be off in production.
+	Development bool
 	// Profiler, if set, serves /debug/pprof/ on the config's `admin`. This package
 	// does not import net/http/pprof, which would also publish it on the default mux.
 	Profiler http.Handler
@@ -42,6 +46,7 @@ type Options struct {
 type Gateway struct {
 	config    *config.Config
 	schema    *schema.Schema
+	lab       *lab.Lab // nil outside development
 	stale     *resolvers.StaleStore
 	log       *slog.Logger
 	telemetry *telemetry.Telemetry
@@ -108,6 +113,9 @@ func build(ctx context.Context, path string, options Options) (g *Gateway, unref
 	}
 	g.log = g.telemetry.Log()
 	g.stale = resolvers.NewStaleStore(int(g.config.Limits.StaleSize))
+	if options.Development {
+		g.lab = lab.New(g.upstreamStatus)
+	}
 	unreflected = g.connect(ctx, &problems)
 	if g.schema != nil {
 		problems = append(problems, g.rebuild()...)
@@ -119,9 +127,14 @@ func build(ctx context.Context, path string, options Options) (g *Gateway, unref
 			problems.Addf(g.config.Position("graphiql", "query"), "%v", err)
 		}
 	}
+	var development func(http.Handler) http.Handler
+	if g.lab != nil {
+		development = g.lab.Middleware
+	}
 	g.handler = server.New(server.Options{
-		Executor:    func() graphql.GraphExecutor { return g.engine.Load() },
-		Pages:       console.New(console.Options{Query: string(query), NotFound: http.HandlerFunc(server.NotFound)}),
+		Executor:    g.executor,
+		Development: development,
+		Pages:       console.New(console.Options{Query: string(query), Development: options.Development, NotFound: http.HandlerFunc(server.NotFound)}),
 		MaxBodySize: int(g.config.Limits.BodySize),
 		BodyTimeout: g.config.Limits.BodyTimeout,
 		Concurrency: g.config.Limits.Concurrency,
@@ -133,6 +146,13 @@ func build(ctx context.Context, path string, options Options) (g *Gateway, unref
 	return g, unreflected, problems
 }
 
+func (g *Gateway) executor() graphql.GraphExecutor {
+	if g.lab != nil {
+		return g.lab.Executor(g.engine.Load())
+	}
+	return g.engine.Load()
+}
+
 // rebuild swaps in a snapshot of the schema and the upstreams as they are now.
 func (g *Gateway) rebuild() problem.List {
 	set, problems := resolvers.Bind(g.schema, resolvers.Options{
@@ -142,6 +162,13 @@ func (g *Gateway) rebuild() problem.List {
 		Stale:       g.stale,
 		Telemetry:   g.telemetry,
 	})
+	if g.lab != nil {
+		protocols := map[string]string{}
+		for name, u := range g.upstreams {
+			protocols[name] = u.Protocol()
+		}
+		g.lab.Describe(g.schema, protocols)
+	}
 	g.engine.Store(engine.New(g.schema, set, engineLimits(g.config.Limits), g.log))
 	return problems
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/telemetry"
 	"github.com/breakwater-graphql/breakwater/internal/value"
+	"github.com/breakwater-graphql/breakwater/internal/waterfall"
 	"github.com/breakwater-graphql/breakwater/policy"
 	"github.com/breakwater-graphql/breakwater/upstreams"
 )
@@ -28,6 +29,8 @@ type flight struct {
 type flightKey struct {
 	chain                 *policy.Chain[*value.Doc]
 	target, headers, body string
+	// faults keeps a fault on one field from another that makes the same call.
+	faults string
 }
 
 // join returns the flight for a call. If it is new, the caller must fly it or
@@ -44,7 +47,7 @@ func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *e
 	if r.write {
 		return f, true, nil
 	}
-	f.key = flightKey{r.chain, f.call.Target, headerKey(f.call.Headers), string(f.call.Body)}
+	f.key = flightKey{r.chain, f.call.Target, headerKey(f.call.Headers), string(f.call.Body), r.faults.String()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if earlier := s.flights[f.key]; earlier != nil {
@@ -77,12 +80,13 @@ func (s *session) refuse(r *resolver, f *flight, err *errmap.Error) {
 // It never panics, since others may be waiting.
 func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.Error) {
 	defer f.done.Done()
+	record := r.waterfall.Call(r.Upstream, r.operation, r.name, f.call.Target)
 	defer func() {
 		if recovered := recover(); recovered != nil {
 			err = errmap.Panic(recovered)
 			f.err = err
 		}
-		if err != nil {
+		if record.Finish(err, f.staleAge > 0); err != nil {
 			r.observer.Failed(ctx, r.name, err)
 		}
 	}()
@@ -93,7 +97,7 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 		Write:      r.write,
 		Personal:   personal,
 		Attempt: func(ctx context.Context, attempt policy.Attempt) (*value.Doc, *errmap.Error) {
-			return r.attempt(ctx, &f.call, attempt)
+			return r.attempt(ctx, &f.call, attempt, record.Attempt())
 		},
 	})
 	if err == nil {
@@ -108,16 +112,20 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 	return err
 }
 
-func (r *resolver) attempt(ctx context.Context, call *upstreams.Call, attempt policy.Attempt) (*value.Doc, *errmap.Error) {
+func (r *resolver) attempt(ctx context.Context, call *upstreams.Call, attempt policy.Attempt, record *waterfall.Attempt) (reply *value.Doc, err *errmap.Error) {
 	ctx, observed := r.observer.Start(ctx, r.name, attempt.Number)
-	parent, state := telemetry.Propagate(ctx)
-	reply, err := r.endpoint.Do(ctx, call, upstreams.Attempt{Traceparent: parent, Tracestate: state, FreshConnection: attempt.FreshConnection})
+	injected, err := r.faults.Inject(ctx, r.upstream.Errors)
+	if err == nil {
+		parent, state := telemetry.Propagate(ctx)
+		reply, err = r.endpoint.Do(ctx, call, upstreams.Attempt{Traceparent: parent, Tracestate: state, FreshConnection: attempt.FreshConnection})
+	}
 	if err != nil {
 		if secrets := r.secrets(call); secrets != nil {
 			err = telemetry.Redact(err, secrets)
 		}
 	}
 	observed.End(err)
+	record.Finish(err, injected.String())
 	return reply, err
 }
 

@@ -8,9 +8,11 @@ import (
 	"slices"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/fault"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
 	"github.com/breakwater-graphql/breakwater/internal/telemetry"
 	"github.com/breakwater-graphql/breakwater/internal/value"
+	"github.com/breakwater-graphql/breakwater/internal/waterfall"
 	"github.com/breakwater-graphql/breakwater/policy"
 	"github.com/breakwater-graphql/breakwater/schema"
 	"github.com/breakwater-graphql/breakwater/upstreams"
@@ -38,6 +40,14 @@ type Upstream struct {
 	GRPC *grpc.Client
 	// Descriptors is nil until a gRPC upstream's are known.
 	Descriptors *grpc.Descriptors
+}
+
+// Protocol is "gRPC" or "REST".
+func (u *Upstream) Protocol() string {
+	if u.GRPC != nil {
+		return "gRPC"
+	}
+	return "REST"
 }
 
 // Options are what all the resolvers share. Each outlives any one Set.
@@ -75,6 +85,11 @@ type resolver struct {
 	// required are the values of the parent without which no call is made.
 	required []requirement
 	headers  headerRules
+
+	// An Experiment sets these, on a copy.
+	faults    fault.List
+	waterfall *waterfall.Waterfall
+	isolated  bool
 }
 
 // protocol is the part of a resolver that differs between gRPC and REST.

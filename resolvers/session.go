@@ -17,6 +17,8 @@ type session struct {
 	*Set
 	headers http.Header
 	request *policy.Request
+	// experiment is nil outside development.
+	experiment *Experiment
 
 	mu      sync.Mutex
 	calls   int
@@ -28,9 +30,10 @@ type session struct {
 var sessions = sync.Pool{New: func() any { return &session{flights: map[flightKey]*flight{}} }}
 
 // Open implements engine.Backend.
-func (set *Set) Open(headers http.Header) engine.Session {
+func (set *Set) Open(ctx context.Context, headers http.Header) engine.Session {
 	s, _ := sessions.Get().(*session)
 	s.Set, s.headers, s.request, s.calls = set, headers, new(policy.Request), 0
+	s.experiment, _ = ctx.Value(experimentKey{}).(*Experiment)
 	return s
 }
 
@@ -42,13 +45,13 @@ func (s *session) Close() {
 	if len(s.docs) <= cheapToClear && len(s.flights) <= cheapToClear {
 		clear(s.docs)
 		clear(s.flights)
-		s.Set, s.headers, s.docs = nil, nil, s.docs[:0]
+		s.Set, s.headers, s.experiment, s.docs = nil, nil, nil, s.docs[:0]
 		sessions.Put(s)
 	}
 }
 
 func (s *session) Resolve(ctx context.Context, binding *schema.Binding, inputs []engine.Input, results []engine.Result) {
-	switch r := s.resolvers[binding.Index]; {
+	switch r := s.experiment.apply(s.resolvers[binding.Index]); {
 	case r.unusable != nil:
 		r.observer.Failed(ctx, r.name, r.unusable)
 		for i := range results {

@@ -49,7 +49,9 @@ func (store *StaleStore) update(r *resolver, f *flight, reply *value.Doc) {
 		store.replies.Set(key, staleReply{doc: reply.Clone(), at: time.Now()})
 	case f.err.Category.CallerFault() && f.err.Category != errmap.ResourceExhausted && f.err.Category != errmap.Aborted:
 		// The thing is gone, or is no longer this client's to see.
-		store.replies.Invalidate(key)
+		if !r.isolated {
+			store.replies.Invalidate(key)
+		}
 	default:
 		if old, found := store.replies.GetIfPresent(key); found {
 			if age := max(time.Since(old.at), 1); age <= r.policy.Stale.MaxAge {

@@ -24,13 +24,13 @@ type serveOptions struct {
 }
 
 func newServeCommand() *cobra.Command {
-	var run serveOptions
-	cmd := &cobra.Command{
-		Use:   "serve",
-		Short: "Run the gateway",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return serve(cmd, run) },
-	}
+	return servingCommand(&cobra.Command{Use: "serve", Short: "Run the gateway"}, serveOptions{})
+}
+
+// servingCommand makes cmd run a gateway from a config file.
+func servingCommand(cmd *cobra.Command, run serveOptions) *cobra.Command {
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return serve(cmd, run) }
 	addConfigFlag(cmd, &run.config)
 	cmd.Flags().StringVar(&run.listen, "listen", "", "the `address` to listen on, in place of the config's")
 	return cmd
@@ -47,7 +47,12 @@ func serve(cmd *cobra.Command, run serveOptions) error {
 	}
 	ctx, stop := context.WithCancel(cmd.Context())
 	defer stop()
-	gateway, err := breakwater.Load(ctx, run.config, breakwater.Options{Logger: slog.New(handler), LookupEnv: run.lookupEnv, Profiler: profiler()})
+	gateway, err := breakwater.Load(ctx, run.config, breakwater.Options{
+		Logger:      slog.New(handler),
+		LookupEnv:   run.lookupEnv,
+		Development: run.development,
+		Profiler:    profiler(),
+	})
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ var (
 type Options struct {
 	// Query is the text that the editor opens on. It may be empty.
 	Query string
+	// Development says that the gateway has the API under /dev/.
+	Development bool
 	// NotFound answers every request that is not for the page or its files.
 	NotFound http.Handler
 }

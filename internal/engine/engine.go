@@ -20,7 +20,7 @@ import (
 // Backend makes the calls of bound fields.
 type Backend interface {
 	// Open starts the calls of one operation. headers are the client's.
-	Open(headers http.Header) Session
+	Open(ctx context.Context, headers http.Header) Session
 }
 
 // Session makes the calls of one operation.

@@ -26,8 +26,8 @@ var roomy = engine.Limits{
 // backend answers each input of a bound field with JSON, or with a failure.
 type backend func(field, parent, args string) (string, *errmap.Error)
 
-func (b backend) Open(http.Header) engine.Session { return b }
-func (backend) Close()                            {}
+func (b backend) Open(context.Context, http.Header) engine.Session { return b }
+func (backend) Close()                                             {}
 
 func (b backend) Resolve(_ context.Context, binding *schema.Binding, inputs []engine.Input, results []engine.Result) {
 	for i, in := range inputs {

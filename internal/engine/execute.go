@@ -30,7 +30,7 @@ type execution struct {
 func (e *Engine) execute(ctx context.Context, r *request, headers http.Header, w *writer) *graphql.Response {
 	ctx, cancel := context.WithTimeout(ctx, e.limits.Timeout)
 	defer cancel()
-	x := &execution{Engine: e, session: e.backend.Open(headers), variableArgs: make([]Result, len(r.plan.variableArgs))}
+	x := &execution{Engine: e, session: e.backend.Open(ctx, headers), variableArgs: make([]Result, len(r.plan.variableArgs))}
 	defer x.session.Close()
 	for i, f := range r.plan.variableArgs {
 		args, fault := r.inputs.arguments(f.def.args, f.arguments)

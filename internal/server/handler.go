@@ -28,6 +28,8 @@ type Options struct {
 	// Concurrency is how many requests may be in flight before more are shed.
 	Concurrency int
 	Telemetry   *telemetry.Telemetry
+	// Development is the middleware that only `dev` and `demo` have, or nil.
+	Development func(http.Handler) http.Handler
 }
 
 // Handler serves the gateway's public routes.
@@ -59,6 +61,7 @@ func New(options Options) *Handler {
 		h.observe,       // from here on there is a trace id, which every error needs
 		h.shed,          // before anything is read or parsed
 		preventCSRF,
+		options.Development,
 		h.errorBoundary,
 	)
 	return h
@@ -66,7 +69,9 @@ func New(options Options) *Handler {
 
 func chain(last http.Handler, list ...middleware) http.Handler {
 	for _, wrap := range slices.Backward(list) {
-		last = wrap(last)
+		if wrap != nil {
+			last = wrap(last)
+		}
 	}
 	return last
 }
