@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/breakwater-graphql/breakwater/internal/telemetry"
 	"github.com/breakwater-graphql/breakwater/resolvers"
 	"github.com/breakwater-graphql/breakwater/upstreams/grpc"
 )
@@ -32,7 +33,17 @@ func (g *Gateway) reflected() map[string]*resolvers.Upstream {
 func reflect(ctx context.Context, u *resolvers.Upstream, timeout time.Duration) (*grpc.Descriptors, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return u.GRPC.Reflect(ctx, u.Set)
+	descriptors, err := u.GRPC.Reflect(ctx, u.Set)
+	if err == nil {
+		return descriptors, nil
+	}
+	var secrets []string
+	for _, h := range u.Set {
+		if resolvers.IsCredentialName(h.Name) {
+			secrets = append(secrets, h.Value)
+		}
+	}
+	return nil, telemetry.RedactCause(err, secrets)
 }
 
 // reflectAll asks each upstream once, before there is any snapshot.

@@ -2,12 +2,15 @@ package e2e_test
 
 import (
 	"fmt"
+	"net"
 	"strings"
 	"testing"
 
 	trace "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/breakwater-graphql/breakwater/e2e/harness"
 )
@@ -107,4 +110,23 @@ func TestEchoedCredentialsAreRedactedEverywhere(t *testing.T) {
 			wantLacks(t, text, secrets...)
 		}
 	})
+}
+
+func TestCredentialEchoedByReflectionIsRedacted(t *testing.T) {
+	t.Parallel()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := grpc.NewServer(grpc.UnknownServiceHandler(func(any, grpc.ServerStream) error {
+		return status.Error(codes.Unauthenticated, "rejected gateway-key-3")
+	}))
+	go func() { _ = server.Serve(listener) }() // It ends with Stop.
+	t.Cleanup(server.Stop)
+	g := harness.Start(t, harness.Project{
+		Config: "upstreams: {u: {url: 'grpc://" + listener.Addr().String() + "', headers: {set: {x-api-key: gateway-key-3}}}}",
+		Schema: firstServiceSchema,
+	})
+	wantContains(t, g.Log(), "rejected [redacted]")
+	wantLacks(t, g.Log(), "gateway-key-3")
 }

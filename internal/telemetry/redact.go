@@ -45,13 +45,13 @@ func Redact(err *errmap.Error, secrets []string) *errmap.Error {
 		}
 	}
 	if err.Cause != nil {
-		raw := err.Cause.Error()
-		if text := r.text(raw); text != raw {
-			clean.Cause = errors.New(text)
-		}
+		clean.Cause = r.cause(err.Cause)
 	}
 	return &clean
 }
+
+// RedactCause is [Redact] for an error, not nil, that only an operator will see.
+func RedactCause(err error, secrets []string) error { return newRedactor(secrets).cause(err) }
 
 // redactor lists the forms in which secrets may come back, longest first.
 type redactor []string
@@ -98,6 +98,15 @@ func parts(value string) []string {
 		}
 	}
 	return found
+}
+
+// cause drops the chain of an error that held a secret, since that holds it too.
+func (r redactor) cause(err error) error {
+	raw := err.Error()
+	if text := r.text(raw); text != raw {
+		return errors.New(text)
+	}
+	return err
 }
 
 func (r redactor) text(text string) string {
