@@ -44,7 +44,7 @@ interop: $(CONSOLE)/assets/npm $(NPM)
 
 # Takes some minutes, and wants a quiet machine. `make bench BENCH=limits` takes
 # one measurement, and `make bench BENCH=plot` redraws docs/outage.svg.
-BENCH ?= outage recovery isolation slow-upstream busy-gateway limits
+BENCH ?= fan-out outage recovery isolation slow-upstream busy-gateway limits
 
 bench:
 	go build -trimpath -o bin/ ./cmd/gateway ./bench

@@ -58,7 +58,7 @@ func worstDocuments() []document {
 		{"80,000 unknown fields", inStore(numbered(80_000, "a%[1]d")), 0},
 		{"an unknown name of 900 KB", inStore(strings.Repeat("a", 900_000)), 0},
 		{"introspection that doubles", "{__schema{types{...F0}}}" + numbered(25, "fragment F%d on __Type{a:ofType{...F%[2]d} b:ofType{...F%[2]d}}") + "fragment F25 on __Type{name}", 0},
-		{"999 different calls", "{" + numbered(999, "a%[1]d:store(id:%[1]d){id}") + "}", 0},
+		{"999 different calls", differentCalls(999), 0},
 		{"a join of 1,000 items, cubed", inStore("related{related{related{id}}}"), 999},
 		{"a long alias on 10,000 items", inStore(strings.Repeat("a", 100_000) + ":id"), 9999},
 		{"a reply of 22 MB", storeQuery, 2_000_000},

@@ -40,6 +40,7 @@ func newCommand() *cobra.Command {
 			return measure(c.Context())
 		}})
 	}
+	add("fan-out", "Many clients with many calls each", b.fanOut)
 	add("outage", "Calls to an upstream that is down", b.outage)
 	add("recovery", "Time to full service after an outage", b.recovery)
 	add("isolation", "Other queries while one upstream hangs", b.isolation)

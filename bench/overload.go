@@ -40,7 +40,7 @@ func (b *bench) slowUpstream(ctx context.Context) error {
 func (b *bench) busyGateway(ctx context.Context) error {
 	printOverloadHeading()
 	for _, p := range protocols() {
-		s, err := b.startStack(ctx, setup{protocol: p, moreItems: 10_000, env: []string{"GOMAXPROCS=1"}})
+		s, err := b.startStack(ctx, setup{protocol: p, moreItems: 40_000, env: []string{"GOMAXPROCS=1"}})
 		if err != nil {
 			return err
 		}
