@@ -36,6 +36,9 @@ type Options struct {
 	// UserAgent starts the user-agent header, which gRPC sets for a connection
 	// rather than a call.
 	UserAgent string
+
+	// hosts is nil for the system's resolver.
+	hosts hostResolver
 }
 
 const (
@@ -80,6 +83,7 @@ func dial(options Options, extra ...grpcgo.DialOption) (*Client, error) {
 	conn, err := grpcgo.NewClient(options.target(), append(extra,
 		grpcgo.WithTransportCredentials(security),
 		grpcgo.WithUserAgent(cmp.Or(options.UserAgent, "breakwater")),
+		grpcgo.WithResolvers(dnsBuilder{cmp.Or[hostResolver](options.hosts, net.DefaultResolver)}),
 		grpcgo.WithNoProxy(),
 		grpcgo.WithDisableRetry(),
 		grpcgo.WithDisableServiceConfig(),
