@@ -159,6 +159,7 @@ func (g *Gateway) rebuild() problem.List {
 		Upstreams:   g.upstreams,
 		FieldPolicy: fieldPolicy,
 		MaxCalls:    g.config.Limits.Calls,
+		MaxTransfer: int(g.config.Limits.TransferSize),
 		Stale:       g.stale,
 		Telemetry:   g.telemetry,
 	})

@@ -27,6 +27,7 @@ func (g *Gateway) URL(listener net.Listener) string {
 func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	limits := g.config.Limits
 	settings := server.Settings{
+		MaxHeaderSize: int(limits.HeaderSize),
 		HeaderTimeout: limits.HeaderTimeout,
 		// net/http counts from the end of the request's headers.
 		WriteTimeout: limits.BodyTimeout + limits.RequestTimeout + limits.WriteTimeout,

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/grpc/codes"
+
 	"github.com/breakwater-graphql/breakwater/e2e/harness"
 )
 
@@ -72,9 +74,10 @@ func (g gate) then(reply harness.Reply) harness.Func {
 	return func(call harness.Call) harness.Reply {
 		select {
 		case <-g:
-		case <-call.Done:
+			return reply
+		case <-call.Done: // A busy gateway may read this before its own timer fires.
+			return harness.Fail(codes.DeadlineExceeded, "")
 		}
-		return reply
 	}
 }
 

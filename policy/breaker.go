@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"hash/maphash"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,6 +14,8 @@ import (
 
 // probeGrace is how long after a probe sets out other calls wait for its result.
 const probeGrace = 200 * time.Millisecond
+
+const maxFingerprints = 1024
 
 // BreakerState is the state of a circuit breaker, from best to worst.
 type BreakerState uint8
@@ -29,7 +32,8 @@ func (s BreakerState) String() string { return [...]string{"closed", "half-open"
 // breaker stops the calls to an operation that is wholly down. One that is partly
 // down stays in service, and the retry budget keeps its load from growing.
 //
-// Counts alone would open it by chance: failures often come back sooner than
+// failsafe keeps its state and its timer, but its thresholds are only counts,
+// which would open it by chance: failures often come back sooner than
 // successes, so a burst of traffic can begin with dozens of them.
 type breaker struct {
 	errors  errmap.Upstream
@@ -44,12 +48,17 @@ type breaker struct {
 	requests, calls int
 	cause           *errmap.Error
 	probe           *probe
+	// failed holds the fingerprints of those calls. Any other call has a turn at
+	// probing of its own, which comes at novelTurn.
+	failed    map[uint64]bool
+	seed      maphash.Seed
+	novelTurn time.Time
 }
 
 // probe is a call that is let through an open breaker.
 type probe struct {
-	started time.Time
-	done    chan struct{}
+	graceEnds time.Time
+	done      chan struct{}
 }
 
 func (p *probe) finish() {
@@ -74,7 +83,8 @@ func newBreaker(errors errmap.Upstream, config Breaker) *breaker {
 	return &breaker{
 		errors:  errors,
 		config:  config,
-		circuit: circuitbreaker.NewBuilder[struct{}]().WithFailureThreshold(uint(config.Requests)).WithDelay(config.Delay).Build(),
+		seed:    maphash.MakeSeed(),
+		circuit: circuitbreaker.NewBuilder[struct{}]().WithDelay(config.Delay).Build(),
 	}
 }
 
@@ -93,16 +103,16 @@ func (b *breaker) state() BreakerState {
 }
 
 // admit returns a probe, which the caller must finish, if the call is one.
-func (b *breaker) admit(ctx context.Context) (*probe, *errmap.Error) {
+func (b *breaker) admit(ctx context.Context, id Fingerprinter) (*probe, *errmap.Error) {
 	if !b.isOpen() {
 		return nil, nil
 	}
-	current, isOwn := b.nextProbe()
+	current, isOwn := b.nextProbe(id)
 	if isOwn {
 		return current, nil
 	}
 	if current.isPending() {
-		grace := time.NewTimer(time.Until(current.started.Add(probeGrace)))
+		grace := time.NewTimer(time.Until(current.graceEnds))
 		defer grace.Stop()
 		select {
 		case <-current.done:
@@ -117,16 +127,26 @@ func (b *breaker) admit(ctx context.Context) (*probe, *errmap.Error) {
 }
 
 // nextProbe starts a probe if one is due, and otherwise returns the latest.
-func (b *breaker) nextProbe() (p *probe, isNew bool) {
+func (b *breaker) nextProbe(id Fingerprinter) (p *probe, isNew bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.isOpen() || !b.circuit.TryAcquirePermit() {
+	switch {
+	case !b.isOpen():
+		return b.probe, false
+	case b.circuit.TryAcquirePermit():
+		// Opening again at once starts the wait for the next probe, so one that
+		// hangs, or whose client hangs up, does not hold up recovery.
+		b.circuit.Open()
+	case id != nil && time.Now().After(b.novelTurn) && !b.failed[id.Fingerprint(b.seed)]:
+		b.novelTurn = time.Now().Add(b.config.Delay)
+	default:
 		return b.probe, false
 	}
-	// Opening again at once starts the wait for the next probe, so one that
-	// hangs, or whose client hangs up, does not hold up recovery.
-	b.circuit.Open()
-	b.probe = &probe{time.Now(), make(chan struct{})}
+	grace := probeGrace
+	if b.probe.isPending() { // probes hang, so waiting would only bunch calls up
+		grace = 0
+	}
+	b.probe = &probe{time.Now().Add(grace), make(chan struct{})}
 	return b.probe, true
 }
 
@@ -136,7 +156,7 @@ func (b *breaker) refusal() *errmap.Error {
 	return b.errors.BreakerOpen(b.cause, b.circuit.RemainingDelay())
 }
 
-func (b *breaker) observe(v verdict, err *errmap.Error, l *lane) {
+func (b *breaker) observe(v verdict, err *errmap.Error, l *lane, id Fingerprinter) {
 	if !b.config.Enabled || v == neutral || v == healthy && !b.troubled.Load() {
 		return
 	}
@@ -144,27 +164,28 @@ func (b *breaker) observe(v verdict, err *errmap.Error, l *lane) {
 	defer b.mu.Unlock()
 	if v == healthy {
 		b.circuit.Close()
-		b.circuit.RecordSuccess()
 		b.troubled.Store(false)
 		b.open.Store(false)
 		return
 	}
+	if !b.troubled.Swap(true) {
+		b.since, b.requests, b.calls, b.failed = time.Now(), 0, 0, map[uint64]bool{}
+	}
+	if id != nil && len(b.failed) < maxFingerprints {
+		b.failed[id.Fingerprint(b.seed)] = true
+	}
 	if b.isOpen() {
 		return
 	}
-	if !b.troubled.Swap(true) {
-		b.since, b.requests, b.calls = time.Now(), 0, 0
-	}
 	b.calls++
 	if !l.counted.Swap(true) {
-		if b.requests++; b.requests < b.config.Requests {
-			b.circuit.RecordFailure()
-		}
+		b.requests++
 	}
-	// The failure that trips the circuit is held back until the rest holds too.
-	if b.requests >= b.config.Requests && b.calls >= b.config.Calls && time.Since(b.since) >= b.config.After {
-		b.circuit.RecordFailure()
-		b.cause = err
-		b.open.Store(b.circuit.IsOpen())
+	age := time.Since(b.since)
+	enoughRequests := b.requests >= b.config.Requests || b.requests >= 2 && age >= 2*b.config.After && b.config.After > 0
+	if enoughRequests && b.calls >= b.config.Calls && age >= b.config.After {
+		b.circuit.Open()
+		b.cause, b.novelTurn = err, time.Now().Add(b.config.Delay)
+		b.open.Store(true)
 	}
 }

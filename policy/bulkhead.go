@@ -112,15 +112,15 @@ func (b *operationBulkhead) leave(l *lane) {
 }
 
 // finish frees the permits of a call that was made, and learns from it.
-func (b *operationBulkhead) finish(l *lane, err *errmap.Error, now time.Time, timeout time.Duration) {
+func (b *operationBulkhead) finish(l *lane, err *errmap.Error, start, end time.Time, timeout time.Duration) {
 	if !b.leaveShared(l) {
 		return
 	}
 	permits := 1
 	if err == nil {
-		permits += b.pace.answered(now, timeout)
+		permits += b.pace.answered(end, end.Sub(start), timeout)
 	} else if err.Origin == errmap.OriginTimeout {
-		permits -= b.pace.timedOut(now)
+		permits -= b.pace.timedOut(end, timeout)
 	}
 	for range permits {
 		b.own.ReleasePermit()

@@ -7,6 +7,7 @@ package policy
 
 import (
 	"context"
+	"hash/maphash"
 	"time"
 
 	"github.com/failsafe-go/failsafe-go"
@@ -25,9 +26,17 @@ type Call[T any] struct {
 	// Personal says that the call carries the client's identity, so that an
 	// exhausted quota may be only that client's.
 	Personal bool
+	// Identity may be nil. It lets an open breaker try a call that is unlike
+	// those that failed, so that one client's bad input cannot lock others out.
+	Identity Fingerprinter
 	// Attempt must return promptly when its context ends. When hedging is on it
 	// is called concurrently, and a loser may outlast [Chain.Do].
 	Attempt func(context.Context, Attempt) (T, *errmap.Error)
+}
+
+// Fingerprinter tells calls apart by what they send.
+type Fingerprinter interface {
+	Fingerprint(seed maphash.Seed) uint64
 }
 
 // Attempt describes one try at a call.
@@ -43,7 +52,8 @@ type Chain[T any] struct {
 	*operation
 	guard
 	config Config
-	// Only an idempotent call may take hedged, which is nil if hedging is off.
+	// hedged is nil if hedging is off. It is for reads only: the loser of an
+	// idempotent write could land after, and undo, a later write.
 	plain, hedged failsafe.Executor[outcome[T]]
 }
 
@@ -68,7 +78,7 @@ func (c *Chain[T]) Do(ctx context.Context, call Call[T]) (T, *errmap.Error) {
 	// failsafe is not given ctx: when that ends it discards the last outcome,
 	// even a write's success. Each attempt watches ctx itself.
 	var last outcome[T]
-	if c.hedged != nil && call.Idempotent {
+	if c.hedged != nil && call.Idempotent && !call.Write {
 		last, _ = c.hedged.GetWithExecution(func(e failsafe.Execution[outcome[T]]) (outcome[T], error) { return c.race(r, e), nil })
 	} else {
 		last, _ = c.plain.Get(func() (outcome[T], error) { return c.attempt(ctx, r), nil })
@@ -92,7 +102,7 @@ func (c *Chain[T]) admitAndSend(ctx context.Context, r *run[T], attempt Attempt)
 	if ctx.Err() != nil {
 		return value, c.errors.Interrupted(ctx, errmap.NotSent)
 	}
-	probe, err := c.breaker.admit(ctx)
+	probe, err := c.breaker.admit(ctx, r.Identity)
 	if err != nil {
 		return value, err
 	}
@@ -116,8 +126,8 @@ func (c *Chain[T]) admitAndSend(ctx context.Context, r *run[T], attempt Attempt)
 	end := time.Now()
 	verdict := judge(err, r.Personal, end.Sub(start) >= min(c.config.Timeout/2, time.Second))
 	c.count(verdict)
-	c.breaker.observe(verdict, err, r.lane)
-	c.bulkhead.finish(r.lane, err, end, c.config.Timeout)
+	c.breaker.observe(verdict, err, r.lane, r.Identity)
+	c.bulkhead.finish(r.lane, err, start, end, c.config.Timeout)
 	return value, err
 }
 

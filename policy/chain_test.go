@@ -145,7 +145,7 @@ func TestHedge(t *testing.T) {
 			return take(ctx, time.Second)
 		})
 		for i, want := range []int32{1, 2, 4, 5} {
-			if _, _ = s.do(t.Context(), policy.Call[int]{Idempotent: i != 1}); s.calls.Load() != want {
+			if _, _ = s.do(t.Context(), policy.Call[int]{Idempotent: true, Write: i == 1}); s.calls.Load() != want {
 				t.Fatalf("%d calls after request %d, want %d", s.calls.Load(), i, want)
 			}
 		}

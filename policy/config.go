@@ -31,6 +31,7 @@ type Retry struct {
 
 // Breaker says when to stop calling an operation. It opens when, with no success
 // in between, Requests requests and Calls calls have failed over at least After.
+// After twice that time, two requests are enough.
 type Breaker struct {
 	Enabled  bool          `yaml:"enabled"`
 	Requests int           `yaml:"requests"`
@@ -51,7 +52,7 @@ type Bulkhead struct {
 	Window int `yaml:"window"`
 }
 
-// Hedge sends an idempotent call a second time if the first is slow.
+// Hedge sends a read a second time if the first is slow.
 type Hedge struct {
 	// Delay is how slow. Zero turns hedging off.
 	Delay time.Duration `yaml:"delay" zero:"ok"`

@@ -3,6 +3,7 @@ package policy_test
 import (
 	"context"
 	"fmt"
+	"hash/maphash"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -109,6 +110,64 @@ func TestAnOverloadedUpstreamStaysUseful(t *testing.T) {
 		backlog.Wait()
 		if served < capacity*60*0.8 {
 			t.Errorf("%d were served, of a possible %d", served, capacity*60)
+		}
+	})
+}
+
+type input string
+
+func (i input) Fingerprint(seed maphash.Seed) uint64 { return maphash.String(seed, string(i)) }
+
+func TestOneClientsBadInputDoesNotLockOthersOut(t *testing.T) {
+	bubble(t, "while it has the breaker open", func(t *testing.T) {
+		sending := input("bad")
+		s := newService(nil, func(context.Context, int) *errmap.Error {
+			if sending == "bad" {
+				return answered(codes.Internal)
+			}
+			return nil
+		})
+		for range 200 {
+			time.Sleep(10 * time.Millisecond)
+			_, _ = s.do(t.Context(), policy.Call[int]{Idempotent: true, Identity: sending})
+		}
+		if s.upstream.Status()[0].Breaker != policy.Open {
+			t.Fatal("the breaker is not open")
+		}
+		sending = "good"
+		if _, err := s.do(t.Context(), policy.Call[int]{Idempotent: true, Identity: sending}); err != nil {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestAFewWideRequestsOpenTheBreakerInTime(t *testing.T) {
+	bubble(t, "but one alone never does", func(t *testing.T) {
+		s := newService(nil, func(context.Context, int) *errmap.Error { return answered(codes.Internal) })
+		for _, want := range []policy.BreakerState{policy.Closed, policy.Open} {
+			request := new(policy.Request)
+			for range 100 {
+				time.Sleep(50 * time.Millisecond)
+				_, _ = s.do(t.Context(), policy.Call[int]{Request: request, Idempotent: true})
+			}
+			if got := s.upstream.Status()[0].Breaker; got != want {
+				t.Fatalf("the breaker is %v, want %v", got, want)
+			}
+		}
+	})
+}
+
+func TestHungKeysCostAnOperationNoPermits(t *testing.T) {
+	bubble(t, "so a burst of slow calls still fits", func(t *testing.T) {
+		s := newService(func(c *policy.Config) { c.Breaker.Enabled = false }, func(ctx context.Context, n int) *errmap.Error {
+			if n <= 250 {
+				return take(ctx, time.Hour)
+			}
+			return take(ctx, time.Second)
+		})
+		s.offer(t.Context(), 250, time.Second, 0)
+		if served := s.offer(t.Context(), 200, time.Second, 0); served != 200 {
+			t.Errorf("%d of 200 were served", served)
 		}
 	})
 }

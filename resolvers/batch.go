@@ -54,7 +54,7 @@ func (s *session) resolveBatched(ctx context.Context, r *resolver, inputs []engi
 	for _, batch := range b.batches {
 		calls += (len(batch.keys) + r.Batch.Max - 1) / r.Batch.Max
 	}
-	err := s.reserve(calls)
+	err := s.allowance.spendCalls(calls)
 	if err == nil {
 		s.load(ctx, r, b.batches)
 	} else {

@@ -41,16 +41,24 @@ func (s *session) joinEach(ctx context.Context, r *resolver, inputs []engine.Inp
 	var own []*flight
 	// Other fields may join these, so they are flown even after a panic.
 	defer func() { s.flyAll(ctx, r, own) }()
+	var refusal *errmap.Error
 	for i, input := range inputs {
 		var lacking, isNew bool
 		if results[i].Value, lacking = r.withoutCall(input.Parent); lacking {
+			continue
+		}
+		if results[i].Err = refusal; refusal != nil {
 			continue
 		}
 		scope.Input = input
 		if flights[i], isNew, results[i].Err = s.join(r, scope); isNew {
 			own = append(own, flights[i])
 		}
-		scope.doc.Reset()
+		if scope.doc.Reset(); len(own) > s.allowance.maxCalls {
+			refusal = s.allowance.tooManyCalls()
+		} else if results[i].Err != nil {
+			refusal = s.allowance.spendBytes(0)
+		}
 	}
 	scope.doc.Release()
 }

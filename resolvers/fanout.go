@@ -25,6 +25,9 @@ func (s *session) newFanOut(r *resolver) *fanOut {
 }
 
 func (o *fanOut) fly(ctx context.Context, f *flight) {
+	// A flight ends, with its own failure, whatever happens. All that is left to
+	// panic is the reporting of that, and it must not end the process.
+	defer func() { _ = recover() }()
 	if stall := o.stall.Load(); stall != nil {
 		o.refuse(o.resolver, f, stall)
 		return
@@ -41,7 +44,7 @@ func (o *fanOut) fly(ctx context.Context, f *flight) {
 
 // flyAll flies flights through the field's window, or none if they are too many.
 func (s *session) flyAll(ctx context.Context, r *resolver, flights []*flight) {
-	if err := s.reserve(len(flights)); err != nil {
+	if err := s.allowance.spendCalls(len(flights)); err != nil {
 		r.observer.Failed(ctx, r.name, err)
 		for _, f := range flights {
 			s.refuse(r, f, err)

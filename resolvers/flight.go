@@ -2,6 +2,9 @@ package resolvers
 
 import (
 	"context"
+	"hash/maphash"
+	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,11 +19,13 @@ import (
 
 // flight is one call, on which any number of fields may wait.
 type flight struct {
-	key   flightKey
-	call  upstreams.Call
-	done  sync.WaitGroup
-	reply value.Value
-	err   *errmap.Error
+	key  flightKey
+	call upstreams.Call
+	// client is the headers of the request that needs the call.
+	client http.Header
+	done   sync.WaitGroup
+	reply  value.Value
+	err    *errmap.Error
 	// staleAge is zero unless reply is an old one that stands in for a failure.
 	staleAge time.Duration
 }
@@ -36,11 +41,14 @@ type flightKey struct {
 // join returns the flight for a call. If it is new, the caller must fly it or
 // refuse it.
 func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *errmap.Error) {
-	f = &flight{}
+	f = &flight{client: s.headers}
 	if f.call.Headers, err = r.encodeHeaders(scope); err != nil {
 		return nil, false, err
 	}
 	if err = r.encode(scope, &f.call); err != nil {
+		return nil, false, err
+	}
+	if err = s.allowance.spendBytes(len(f.call.Target) + len(f.call.Body)); err != nil {
 		return nil, false, err
 	}
 	f.done.Add(1)
@@ -55,6 +63,11 @@ func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *e
 	}
 	s.flights[f.key] = f
 	return f, true, nil
+}
+
+// Fingerprint implements policy.Fingerprinter.
+func (f *flight) Fingerprint(seed maphash.Seed) uint64 {
+	return maphash.Comparable(seed, [3]string{f.call.Target, f.key.headers, string(f.call.Body)})
 }
 
 func headerKey(headers []upstreams.Header) string {
@@ -90,17 +103,26 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 			r.observer.Failed(ctx, r.name, err)
 		}
 	}()
+	if f.err = s.allowance.spendBytes(len(f.key.headers)); f.err != nil {
+		return f.err
+	}
 	personal := r.headers.identifiesClient(s.headers)
 	reply, err := r.chain.Do(ctx, policy.Call[*value.Doc]{
 		Request:    s.request,
 		Idempotent: r.idempotent,
 		Write:      r.write,
 		Personal:   personal,
+		Identity:   f,
 		Attempt: func(ctx context.Context, attempt policy.Attempt) (*value.Doc, *errmap.Error) {
-			return r.attempt(ctx, &f.call, attempt, record.Attempt())
+			return r.attempt(ctx, f, attempt, record.Attempt())
 		},
 	})
 	if err == nil {
+		// A write that has happened is reported, whatever the size of its reply.
+		if tooMuch := s.allowance.spendBytes(reply.Size()); tooMuch != nil && !r.write {
+			f.err = tooMuch
+			return tooMuch
+		}
 		s.keep(reply)
 		f.reply = reply.Root
 	} else if err.Category == errmap.Unauthenticated && r.headers.ownCredentials && !personal {
@@ -112,30 +134,31 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 	return err
 }
 
-func (r *resolver) attempt(ctx context.Context, call *upstreams.Call, attempt policy.Attempt, record *waterfall.Attempt) (reply *value.Doc, err *errmap.Error) {
+func (r *resolver) attempt(ctx context.Context, f *flight, attempt policy.Attempt, record *waterfall.Attempt) (reply *value.Doc, err *errmap.Error) {
 	ctx, observed := r.observer.Start(ctx, r.name, attempt.Number)
 	injected, err := r.faults.Inject(ctx, r.upstream.Errors)
 	if err == nil {
 		parent, state := telemetry.Propagate(ctx)
-		reply, err = r.endpoint.Do(ctx, call, upstreams.Attempt{Traceparent: parent, Tracestate: state, FreshConnection: attempt.FreshConnection})
+		reply, err = r.endpoint.Do(ctx, &f.call, upstreams.Attempt{Traceparent: parent, Tracestate: state, FreshConnection: attempt.FreshConnection})
 	}
 	if err != nil {
-		if secrets := r.secrets(call); secrets != nil {
-			err = telemetry.Redact(err, secrets)
-		}
+		err = r.redact(err, f)
 	}
 	observed.End(err)
 	record.Finish(err, injected.String())
 	return reply, err
 }
 
-// secrets are the credentials in a call, which an upstream's error may repeat.
-func (r *resolver) secrets(call *upstreams.Call) []string {
-	secrets := r.upstream.URLSecrets[:len(r.upstream.URLSecrets):len(r.upstream.URLSecrets)]
-	for _, h := range call.Headers {
+// redact takes out the call's credentials, which an upstream's error may repeat.
+func (r *resolver) redact(err *errmap.Error, f *flight) *errmap.Error {
+	secrets := slices.Clip(r.headers.fixedSecrets)
+	for _, name := range r.headers.secret {
+		secrets = append(secrets, f.client[name]...)
+	}
+	for _, h := range f.call.Headers {
 		if IsCredentialName(h.Name) {
 			secrets = append(secrets, h.Value)
 		}
 	}
-	return secrets
+	return telemetry.Redact(err, secrets)
 }

@@ -39,14 +39,18 @@ type headerRules struct {
 	// personal names the client's headers that reach the upstream, by any
 	// route, and may say who the client is.
 	personal []string
+	// secret names the client's credentials that a reference reads, and
+	// fixedSecrets are the gateway's own in the URL.
+	secret, fixedSecrets []string
 	// ownCredentials says that the gateway authenticates itself.
 	ownCredentials bool
 }
 
 type forwarded struct{ name, canonical string }
 
-func newHeaderRules(u *Upstream, field []schema.Parameter, references []*schema.Reference, problems *problem.List) headerRules {
-	rules := headerRules{set: u.Set, ownCredentials: u.HasCertificate || len(u.URLSecrets) > 0}
+func newHeaderRules(u *Upstream, b *schema.Binding, problems *problem.List) headerRules {
+	field, rules := b.Headers, headerRules{set: u.Set, fixedSecrets: slices.Concat(u.URLSecrets, querySecrets(b))}
+	rules.ownCredentials = u.HasCertificate || len(rules.fixedSecrets) > 0
 	for _, h := range u.Set {
 		rules.ownCredentials = rules.ownCredentials || IsCredentialName(h.Name)
 	}
@@ -61,11 +65,13 @@ func newHeaderRules(u *Upstream, field []schema.Parameter, references []*schema.
 			fromClient(name)
 		}
 	}
-	for _, r := range references {
+	for _, r := range b.References() {
 		if r.Source != schema.Headers {
 			continue
 		}
-		fromClient(r.Path.String())
+		if fromClient(r.Path.String()); IsCredentialName(r.Path.String()) {
+			rules.secret = append(rules.secret, textproto.CanonicalMIMEHeaderKey(r.Path.String()))
+		}
 		if !slices.ContainsFunc(field, func(p schema.Parameter) bool { return slices.Contains(schema.References(p.Value), r) }) {
 			rules.required = append(rules.required, r.Path.String())
 		}
@@ -84,6 +90,19 @@ func newHeaderRules(u *Upstream, field []schema.Parameter, references []*schema.
 		rules.field = append(rules.field, p)
 	}
 	return rules
+}
+
+// querySecrets returns the credentials that a directive writes into its query.
+func querySecrets(b *schema.Binding) (secrets []string) {
+	if b.REST == nil {
+		return nil
+	}
+	for _, p := range b.REST.Query {
+		if literal, fixed := p.Value.(schema.Literal); fixed && IsCredentialName(p.Name) {
+			secrets = append(secrets, string(literal.Value.Text()))
+		}
+	}
+	return secrets
 }
 
 // identifiesClient reports whether a call carries something of who the client is.

@@ -86,6 +86,7 @@ func (o *fanOut) fetchKeys(ctx context.Context, b *batch, first, count int) (mat
 	if f.done.Wait(); f.err != nil {
 		return m.failAll(r.withArgumentPaths(f.err))
 	}
+	m.flight = f
 	if err := m.match(f.reply); err != nil {
 		r.observer.Failed(ctx, r.name, err)
 	}

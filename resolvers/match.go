@@ -25,6 +25,7 @@ type matcher struct {
 	indexOf map[string]int
 	first   int
 	matches []match
+	flight  *flight
 	// firstItems backs each match's items until it has a second.
 	firstItems []value.Value
 	text       []byte
@@ -164,6 +165,7 @@ func (m *matcher) addFailure(i int, status value.Value) bool {
 	if err == nil {
 		return false
 	}
+	err = m.redact(err, m.flight)
 	m.matches[i] = match{err: m.withArgumentPaths(err)}
 	if m.reported == nil || m.reported.Category.CallerFault() {
 		m.reported = err

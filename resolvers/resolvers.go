@@ -55,10 +55,10 @@ type Options struct {
 	Upstreams map[string]*Upstream
 	// FieldPolicy lays a binding's own policy over that of its upstream.
 	FieldPolicy func(*schema.Binding, policy.Config, *problem.List) policy.Config
-	// MaxCalls bounds the calls of one request.
-	MaxCalls  int
-	Stale     *StaleStore
-	Telemetry *telemetry.Telemetry
+	// These bound the calls of one request, and the bytes that they hold.
+	MaxCalls, MaxTransfer int
+	Stale                 *StaleStore
+	Telemetry             *telemetry.Telemetry
 }
 
 // Set holds the resolvers of one schema. It is the engine's backend.
@@ -158,7 +158,7 @@ func (r *resolver) bind(services map[string]*Upstream, replies *replyCheck) (pro
 		r.unusable = u.Errors.Refused("its descriptors have not been read yet")
 	}
 	if r.upstream != nil {
-		r.headers = newHeaderRules(r.upstream, r.Headers, r.references, &problems)
+		r.headers = newHeaderRules(r.upstream, r.Binding, &problems)
 	}
 	r.required = requirements(r.Binding, r.references)
 	replies.binding(r.Binding, reply, &problems)

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/engine"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/policy"
@@ -15,13 +14,13 @@ import (
 // session is the calls of one operation. Nothing in it is shared with another.
 type session struct {
 	*Set
-	headers http.Header
-	request *policy.Request
+	headers   http.Header
+	request   *policy.Request
+	allowance allowance
 	// experiment is nil outside development.
 	experiment *Experiment
 
 	mu      sync.Mutex
-	calls   int
 	flights map[flightKey]*flight
 	// docs hold the values that the response will be written from.
 	docs []*value.Doc
@@ -32,7 +31,8 @@ var sessions = sync.Pool{New: func() any { return &session{flights: map[flightKe
 // Open implements engine.Backend.
 func (set *Set) Open(ctx context.Context, headers http.Header) engine.Session {
 	s, _ := sessions.Get().(*session)
-	s.Set, s.headers, s.request, s.calls = set, headers, new(policy.Request), 0
+	s.Set, s.headers, s.request = set, headers, new(policy.Request)
+	s.allowance.reset(set.options)
 	s.experiment, _ = ctx.Value(experimentKey{}).(*Experiment)
 	return s
 }
@@ -74,15 +74,4 @@ func (s *session) keep(doc *value.Doc) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.docs = append(s.docs, doc)
-}
-
-// reserve counts calls that are about to be made, unless they are too many.
-func (s *session) reserve(calls int) *errmap.Error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.calls+calls > s.options.MaxCalls {
-		return engine.TooManyCalls(s.options.MaxCalls)
-	}
-	s.calls += calls
-	return nil
 }

@@ -46,7 +46,9 @@ func (store *StaleStore) update(r *resolver, f *flight, reply *value.Doc) {
 	key := staleKey(sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", r.Upstream, r.operation, f.key.target, f.key.headers, f.key.body)))
 	switch {
 	case f.err == nil:
-		store.replies.Set(key, staleReply{doc: reply.Clone(), at: time.Now()})
+		if _, misfit := f.reply.Follow(r.Select); misfit == nil {
+			store.replies.Set(key, staleReply{doc: reply.Clone(), at: time.Now()})
+		}
 	case f.err.Category.CallerFault() && f.err.Category != errmap.ResourceExhausted && f.err.Category != errmap.Aborted:
 		// The thing is gone, or is no longer this client's to see.
 		if !r.isolated {

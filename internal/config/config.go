@@ -49,11 +49,14 @@ type Limits struct {
 	WriteTimeout  time.Duration `yaml:"write_timeout"`
 	IdleTimeout   time.Duration `yaml:"idle_timeout"`
 
-	// BodySize bounds a client's request.
-	BodySize Size `yaml:"body_size"`
+	// These bound a client's request.
+	HeaderSize Size `yaml:"header_size"`
+	BodySize   Size `yaml:"body_size"`
 	// ReplySize bounds an upstream's reply, after decompression.
 	ReplySize    Size `yaml:"reply_size"`
 	ResponseSize Size `yaml:"response_size"`
+	// TransferSize bounds all of a request's calls and replies together.
+	TransferSize Size `yaml:"transfer_size"`
 	// StaleSize bounds all the replies that are kept for policy.stale.
 	StaleSize Size `yaml:"stale_size"`
 	// Calls bounds a request's upstream calls, not counting their retries.
@@ -88,7 +91,7 @@ func defaults() *Config {
 		Policy: policy.Defaults(),
 		Limits: Limits{
 			RequestTimeout: 10 * time.Second,
-			Concurrency:    2048,
+			Concurrency:    4096,
 			HeaderTimeout:  10 * time.Second,
 			BodyTimeout:    10 * time.Second,
 			WriteTimeout:   30 * time.Second,
@@ -96,6 +99,8 @@ func defaults() *Config {
 			BodySize:       1 << 20,
 			ReplySize:      16 << 20,
 			ResponseSize:   32 << 20,
+			TransferSize:   128 << 20,
+			HeaderSize:     64 << 10,
 			StaleSize:      64 << 20,
 			Calls:          2000,
 			Tokens:         100_000,

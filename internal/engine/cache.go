@@ -33,7 +33,7 @@ func newCache() *cache {
 		Weigher: func(key cacheKey, c cached) uint32 {
 			weight := 1024 + 2*len(key.query) + bytesPerSelection*c.op.size
 			if c.plan != nil {
-				weight += bytesPerField * c.plan.fields
+				weight += c.plan.bytes
 			}
 			return uint32(min(weight, cacheBytes))
 		},

@@ -84,9 +84,9 @@ func (e *Engine) parseFailure(located *gqlerror.Error) []refusal {
 	// The parser gives its limits no error type of their own.
 	switch {
 	case strings.HasPrefix(located.Message, "exceeded token limit"):
-		return refuse(exceeded("tokens", e.limits.Tokens, "the document is too long"))
+		return refuse(Exceeded("tokens", e.limits.Tokens, "the document is too long"))
 	case strings.HasPrefix(located.Message, "exceeded maximum nesting depth"):
-		return refuse(exceeded("depth", e.limits.Depth, "the document is nested too deeply"))
+		return refuse(Exceeded("depth", e.limits.Depth, "the document is nested too deeply"))
 	}
 	return []refusal{{errmap.Invalid(errmap.CodeParseFailed, located.Message), located.Locations}}
 }

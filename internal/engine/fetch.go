@@ -52,7 +52,7 @@ func (x *execution) gather(sites []site, fields []*field, parents []value.Value,
 // count guards against joins that multiply objects while making few calls.
 func (x *execution) count(objects int) bool {
 	if x.objects.Add(int64(objects)) > int64(x.limits.Objects) {
-		x.abandon(exceeded("objects", x.limits.Objects, "the operation joins too many objects"))
+		x.abandon(Exceeded("objects", x.limits.Objects, "the operation joins too many objects"))
 		return false
 	}
 	return true

@@ -30,12 +30,10 @@ type Limits struct {
 	ResponseSize int
 }
 
-// TooManyCalls is the error for an operation that is past limits.calls.
-func TooManyCalls(limit int) *errmap.Error {
-	return exceeded("calls", limit, "the operation needs too many upstream calls")
-}
+// TooManyCalls is what [Exceeded] says of limits.calls.
+const TooManyCalls = "the operation needs too many upstream calls"
 
-// exceeded names a limit by its key in the config.
-func exceeded(key string, limit int, what string) *errmap.Error {
+// Exceeded names a limit by its key in the config.
+func Exceeded(key string, limit int, what string) *errmap.Error {
 	return errmap.Invalid(errmap.CodeLimitExceeded, fmt.Sprintf("%s (limits.%s is %d)", what, key, limit))
 }

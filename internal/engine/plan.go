@@ -17,8 +17,8 @@ type plan struct {
 	root *selection
 	// variableArgs lists the fields whose arguments differ between requests.
 	variableArgs []*field
-	// fields counts the fields in memory.
-	fields int
+	// fields counts the fields in memory, and bytes is about what they take.
+	fields, bytes int
 }
 
 // selection is what is asked of one object type at one place.
@@ -55,6 +55,9 @@ type field struct {
 // may look at. An abstract type has each looked at once for each member.
 const planWorkFactor = 10
 
+// bytesPerWork of constant arguments count as one selection.
+const bytesPerWork = 32
+
 type planner struct {
 	op        *operation
 	limits    Limits
@@ -77,11 +80,12 @@ func newPlan(op *operation, vars variables, limits Limits) (*plan, []refusal) {
 	p := &planner{op: op, limits: limits, variables: vars, constants: coercer{doc: value.NewDoc()}, known: map[selectionKey]*selection{}}
 	p.plan.root = p.selection(op.root, []*ast.Field{{SelectionSet: op.def.SelectionSet}}, 1)
 	if fewestCalls(op, p.plan.root) > limits.Calls {
-		p.fail(TooManyCalls(limits.Calls))
+		p.fail(Exceeded("calls", limits.Calls, TooManyCalls))
 	}
 	if p.refusals != nil {
 		return nil, p.refusals
 	}
+	p.plan.bytes += p.constants.doc.Size()
 	return new(p.plan), nil
 }
 
@@ -129,7 +133,7 @@ func (p *planner) selection(object *namedType, parents []*ast.Field, level int) 
 	}
 	switch {
 	case level-1+s.depth > p.limits.Depth:
-		p.fail(exceeded("depth", p.limits.Depth, "fields are nested too deeply"))
+		p.fail(Exceeded("depth", p.limits.Depth, "fields are nested too deeply"))
 	case s.size > p.limits.PlanSize || p.plan.fields > p.limits.PlanSize:
 		p.failTooLarge()
 	}
@@ -137,13 +141,14 @@ func (p *planner) selection(object *namedType, parents []*ast.Field, level int) 
 }
 
 func (p *planner) failTooLarge() {
-	p.fail(exceeded("plan_size", p.limits.PlanSize, "the operation has too many fields once its fragments are spread out"))
+	p.fail(Exceeded("plan_size", p.limits.PlanSize, "the operation has too many fields once its fragments are spread out"))
 }
 
 // field plans the nodes that share one response key.
 func (p *planner) field(object *namedType, nodes []*ast.Field, level int) *field {
 	p.plan.fields++
 	first := nodes[0]
+	p.plan.bytes += bytesPerField + len(first.Alias) + 8*len(nodes)
 	f := &field{key: []byte(`"` + first.Alias + `":`), pathName: ast.PathName(first.Alias), argsIndex: -1, fetchIndex: -1}
 	if first.Name == "__typename" {
 		f.key = value.AppendQuoted(f.key, []byte(object.def.Name))
@@ -166,6 +171,7 @@ func (p *planner) field(object *namedType, nodes []*ast.Field, level int) *field
 		}
 		f.children = append(f.children, p.known[key])
 	}
+	p.plan.bytes += 8 * len(f.children)
 	p.spend(len(f.children))
 	return f
 }
@@ -189,6 +195,8 @@ func (p *planner) arguments(f *field, node *ast.Field) {
 		p.plan.variableArgs = append(p.plan.variableArgs, f)
 		return
 	}
+	before := p.constants.doc.Size()
+	defer func() { p.spend((p.constants.doc.Size() - before) / bytesPerWork) }()
 	var fault *inputFault
 	if f.args, fault = p.constants.arguments(f.def.args, node.Arguments); fault != nil {
 		p.fail(fault.asError(errmap.CodeValidationFailed, "argument "), node.Position)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -12,12 +13,15 @@ import (
 // validator may be asked to visit.
 const validationWorkFactor = 3
 
+// maxAliasLength matters because a key is repeated for each object and each error.
+const maxAliasLength = 256
+
 // survey measures a parsed document and finds its conditions. It must come
 // before validation, which walks every fragment again for each definition that
 // reaches it, and so can take seconds on a short document.
 func survey(op *operation, limits Limits) *errmap.Error {
 	if len(op.doc.Fragments) > limits.Fragments || len(op.doc.Operations) > limits.Fragments {
-		return exceeded("fragments", limits.Fragments, "the document has too many fragments or operations")
+		return Exceeded("fragments", limits.Fragments, "the document has too many fragments or operations")
 	}
 	s := surveyor{op: op, byName: make(map[string]*outline, len(op.fragments))}
 	outlines := make([]outline, len(op.doc.Fragments)+len(op.doc.Operations))
@@ -31,15 +35,18 @@ func survey(op *operation, limits Limits) *errmap.Error {
 		s.selections(&outlines[len(op.doc.Fragments)+i], def.SelectionSet)
 	}
 	if s.aliases > limits.Aliases {
-		return exceeded("aliases", limits.Aliases, "the document has too many aliases")
+		return Exceeded("aliases", limits.Aliases, "the document has too many aliases")
+	}
+	if s.longestAlias > maxAliasLength {
+		return errmap.Invalid(errmap.CodeLimitExceeded, fmt.Sprintf("an alias is longer than %d characters", maxAliasLength))
 	}
 	for i := range outlines {
 		op.size += outlines[i].nodes
 		switch depth := s.reach(&outlines[i], i+1); {
 		case depth > limits.Depth:
-			return exceeded("depth", limits.Depth, "fragments are nested too deeply")
+			return Exceeded("depth", limits.Depth, "fragments are nested too deeply")
 		case s.work > validationWorkFactor*limits.PlanSize:
-			return exceeded("plan_size", limits.PlanSize, "the document is too large once its fragments are spread out")
+			return Exceeded("plan_size", limits.PlanSize, "the document is too large once its fragments are spread out")
 		}
 	}
 	slices.Sort(op.conditions)
@@ -56,10 +63,11 @@ type outline struct {
 }
 
 type surveyor struct {
-	op      *operation
-	byName  map[string]*outline
-	aliases int
-	work    int
+	op           *operation
+	byName       map[string]*outline
+	aliases      int
+	work         int
+	longestAlias int
 }
 
 // reach adds up what the definition numbered walk leads to, and returns how
@@ -85,7 +93,7 @@ func (s *surveyor) selections(o *outline, set ast.SelectionSet) {
 		switch selection := selection.(type) {
 		case *ast.Field:
 			if selection.Alias != selection.Name {
-				s.aliases++
+				s.aliases, s.longestAlias = s.aliases+1, max(s.longestAlias, len(selection.Alias))
 			}
 			s.arguments(o, selection.Arguments)
 			s.directives(o, selection.Directives)

@@ -58,8 +58,9 @@ type source struct {
 
 const (
 	maxPooledOutput = 8 << 20
-	// bytesPerError is what an entry in errors counts towards the response's size.
-	bytesPerError = 300
+	// These estimate what an entry in errors takes, beside its texts.
+	bytesPerError  = 250
+	bytesPerDetail = 50
 )
 
 var writers = sync.Pool{New: func() any { return new(writer) }}
@@ -99,7 +100,7 @@ func (w *writer) isFull() bool {
 }
 
 func (w *writer) abandon() bool {
-	w.x.abandon(exceeded("response_size", w.x.limits.ResponseSize, "the response is too large"))
+	w.x.abandon(Exceeded("response_size", w.x.limits.ResponseSize, "the response is too large"))
 	return true
 }
 
@@ -141,7 +142,7 @@ func (w *writer) result(f *field, r *Result, fetched *fetchedField) bool {
 	w.source = source{f.def.binding.Upstream, outer.applied || r.Applied}
 	if r.StaleAge > 0 {
 		w.stale = append(w.stale, staleField{appendPath(nil, w.path), r.StaleAge.Round(time.Millisecond).Seconds()})
-		w.room -= bytesPerError
+		w.room -= w.pathSize()
 	}
 	var ok bool
 	if r.Err != nil {
@@ -213,8 +214,18 @@ func (w *writer) null(t *typeRef) bool {
 
 func (w *writer) fail(t *typeRef, err *errmap.Error) bool {
 	w.failures.add(err, w.source.applied, w.path)
-	w.room -= bytesPerError
+	w.room -= bytesPerError + w.pathSize() + len(err.Message) + bytesPerDetail*(len(err.Violations)+len(err.Metadata))
+	for _, v := range err.Violations {
+		w.room -= len(v.Field) + len(v.Message)
+	}
 	return w.null(t)
+}
+
+func (w *writer) pathSize() (size int) {
+	for _, s := range w.path {
+		size += len(s.field.key)
+	}
+	return size
 }
 
 func (w *writer) failValue(f *field, t *typeRef, got string) bool {

@@ -21,6 +21,7 @@ const silenceGrace = time.Second
 type Settings struct {
 	// TLS is nil for plain HTTP.
 	TLS                                      *tls.Config
+	MaxHeaderSize                            int
 	HeaderTimeout, WriteTimeout, IdleTimeout time.Duration
 	Log                                      *slog.Logger
 }
@@ -41,6 +42,7 @@ func Start(listener net.Listener, handler http.Handler, settings Settings) *Serv
 	s.http = &http.Server{
 		Handler:           handler,
 		TLSConfig:         settings.TLS,
+		MaxHeaderBytes:    settings.MaxHeaderSize,
 		ReadHeaderTimeout: settings.HeaderTimeout,
 		WriteTimeout:      settings.WriteTimeout,
 		IdleTimeout:       settings.IdleTimeout,

@@ -20,6 +20,8 @@ const (
 	minSecret = 4
 	// minPiece is higher, since cookies also hold settings such as "dark" and "true".
 	minPiece = 6
+	// With more pieces than this to look for, all of the text is withheld.
+	maxParts = 256
 )
 
 // Redact returns err without the secrets, which are the values of the call's
@@ -53,12 +55,16 @@ func Redact(err *errmap.Error, secrets []string) *errmap.Error {
 // RedactCause is [Redact] for an error, not nil, that only an operator will see.
 func RedactCause(err error, secrets []string) error { return newRedactor(secrets).cause(err) }
 
-// redactor lists the forms in which secrets may come back, longest first.
+// redactor lists the forms in which secrets may come back, longest first. Just
+// the empty form stands for any text at all.
 type redactor []string
 
 func newRedactor(secrets []string) redactor {
 	var r redactor
 	for _, secret := range secrets {
+		if strings.Count(secret, "=") > maxParts {
+			return redactor{""}
+		}
 		for _, part := range parts(secret) {
 			quoted := escape(part)
 			slashed := strings.ReplaceAll(quoted, "/", `\/`) // as PHP writes JSON
@@ -110,6 +116,9 @@ func (r redactor) cause(err error) error {
 }
 
 func (r redactor) text(text string) string {
+	if text != "" && len(r) == 1 && r[0] == "" {
+		return redacted
+	}
 	for _, secret := range r {
 		text = strings.ReplaceAll(text, secret, redacted)
 	}
