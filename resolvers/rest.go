@@ -55,7 +55,7 @@ func (e restEncoder) encode(s *scope, call *upstreams.Call) *errmap.Error {
 	for _, p := range e.query {
 		query.add(p.Name, p.Separator, s.evaluate(p.Value))
 	}
-	call.Target = string(query.target)
+	call.Target, call.ReadOnly = string(query.target), !e.write
 	// To report a write, many servers send "OK" or "Created".
 	call.BodyOptional = e.write && len(e.Select) == 0 && e.Field.Type.NamedType == "Boolean"
 	if body := s.evaluate(e.REST.Body); body.Kind() != value.Absent {

@@ -25,6 +25,8 @@ type Call struct {
 	// Headers have lower-case names and values that the protocol can carry.
 	Headers []Header
 	Body    []byte
+	// ReadOnly says that the call changes nothing.
+	ReadOnly bool
 	// BodyOptional says that a success counts as empty if its body is not JSON.
 	BodyOptional bool
 }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,7 @@ func servingCommand(cmd *cobra.Command, run serveOptions) *cobra.Command {
 }
 
 func serve(cmd *cobra.Command, run serveOptions) error {
+	defer runtime.KeepAlive(newBallast())
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)

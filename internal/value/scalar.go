@@ -2,9 +2,10 @@ package value
 
 import (
 	"bytes"
-	"encoding/json"
 	"math"
 	"strconv"
+
+	"github.com/go-faster/jx"
 )
 
 func (v Value) span() []byte {
@@ -63,9 +64,10 @@ func appendFloat(dst []byte, f float64, bitSize int) []byte {
 
 // unescape decodes the inside of a JSON string that has been checked.
 func unescape(inside []byte) []byte {
-	var s string
-	_ = json.Unmarshal(append(append([]byte{'"'}, inside...), '"'), &s) // the parser has accepted it
-	return []byte(s)
+	quoted := make([]byte, 0, 2*len(inside)+2)
+	quoted = append(append(append(quoted, '"'), inside...), '"')
+	text, _ := jx.DecodeBytes(quoted).StrAppend(quoted[len(quoted):]) // the parser has accepted it
+	return text
 }
 
 // ShortName returns a string without the type prefix given to [Doc.Enum].

@@ -36,6 +36,7 @@ type Client struct {
 	options  Options
 	basePath string
 	standard *standardTransport
+	direct   *directTransport
 	// lastFreshDrop is when a new connection was last lost, in Unix nanoseconds.
 	lastFreshDrop atomic.Int64
 }
@@ -46,12 +47,14 @@ func New(options Options) *Client {
 		options:  options,
 		basePath: strings.TrimSuffix(options.URL.EscapedPath(), "/"),
 		standard: newStandardTransport(options),
+		direct:   newDirectTransport(options),
 	}
 }
 
 // Close drops the idle connections.
 func (c *Client) Close() error {
 	c.standard.closeIdle()
+	c.direct.closeIdle()
 	return nil
 }
 
@@ -87,7 +90,12 @@ var errTooLarge = errors.New("the reply is too large")
 func (e *endpoint) Do(ctx context.Context, call *upstreams.Call, attempt upstreams.Attempt) (*value.Doc, *errmap.Error) {
 	reply := e.replies.Get()
 	x := &exchange{method: e.method, target: e.target(call), call: call, attempt: attempt, body: reply.Bytes}
-	err := e.standard.roundTrip(ctx, x)
+	var err error
+	if call.ReadOnly && !attempt.FreshConnection && e.options.URL.Scheme == "http" {
+		err = e.direct.roundTrip(ctx, x)
+	} else {
+		err = e.standard.roundTrip(ctx, x)
+	}
 	if err == nil && x.encoding != "" && len(x.body) > 0 {
 		err = x.decompress(e.options.MaxReplySize)
 	}
