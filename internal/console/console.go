@@ -21,11 +21,14 @@ var (
 	indexHTML string
 )
 
+// labFolder is in the path of each file that only the development page loads.
+const labFolder = "/lab/"
+
 // Options configures the console.
 type Options struct {
 	// Query is the text that the editor opens on. It may be empty.
 	Query string
-	// Development says that the gateway has the API under /dev/.
+	// Development adds the panel of upstreams and the waterfall, which need the API under /dev/.
 	Development bool
 	// NotFound answers every request that is not for the page or its files.
 	NotFound http.Handler
@@ -61,7 +64,7 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		c.NotFound.ServeHTTP(w, r)
 	case name == "":
 		c.servePage(w)
-	case isFile(c.files, name):
+	case isFile(c.files, name) && (c.Development || !strings.Contains(name, labFolder)):
 		c.serveFile(w, r, name)
 	default:
 		c.NotFound.ServeHTTP(w, r)
@@ -76,9 +79,9 @@ func (c *console) servePage(w http.ResponseWriter) {
 	header.Set("Referrer-Policy", "same-origin")
 	// It fails only when the browser has gone.
 	_ = c.index.Execute(w, struct {
-		Query     string
+		Options
 		Libraries libraries
-	}{c.Query, c.libraries})
+	}{c.Options, c.libraries})
 }
 
 func (c *console) serveFile(w http.ResponseWriter, r *http.Request, name string) {

@@ -89,3 +89,17 @@ func TestLibrariesComeFromTheBinaryOrElseTheCDN(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLabIsServedOnlyInDevelopment(t *testing.T) {
+	for development, want := range map[bool]int{true: http.StatusOK, false: http.StatusNotFound} {
+		handler := New(Options{Development: development, NotFound: http.NotFoundHandler()})
+		if _, _, page := fetch(t, handler, "GET", "/"); strings.Contains(page, labFolder) != development {
+			t.Errorf("with Development %v, the page is\n%s", development, page)
+		}
+		for _, path := range []string{"/assets/page/lab/main.js", "/assets/lab/panel.css"} {
+			if status, _, _ := fetch(t, handler, "GET", path); status != want {
+				t.Errorf("with Development %v, %s got %d, want %d", development, path, status, want)
+			}
+		}
+	}
+}

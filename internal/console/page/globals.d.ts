@@ -7,4 +7,9 @@ declare const GraphiQL: typeof import("graphiql").GraphiQL & {
     url: string;
     enableIncrementalDelivery: boolean;
   }): import("graphiql").GraphiQLProps["fetcher"];
+  GraphQL: typeof import("graphql");
+  React: {
+    useEditorContext(): { tabs: { id: string; response: string | null }[]; activeTabIndex: number };
+    useExecutionContext(): { isFetching: boolean };
+  };
 };
