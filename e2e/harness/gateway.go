@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 )
@@ -59,6 +60,17 @@ func StartAt(t testing.TB, address, config string, env ...string) *Gateway {
 	t.Helper()
 	cmd := Command(t, "serve", "-c", config, "--listen", address)
 	cmd.Env = append(cmd.Env, env...)
+	return startGateway(t, cmd)
+}
+
+// StartDev runs a project under `gateway dev`, whose log is not JSON.
+func StartDev(t testing.TB, p Project) *Gateway {
+	t.Helper()
+	return startGateway(t, Command(t, "dev", "-c", p.Write(t), "--listen", "127.0.0.1:0"))
+}
+
+func startGateway(t testing.TB, cmd *exec.Cmd) *Gateway {
+	t.Helper()
 	g := &Gateway{Process: StartProcess(t, cmd), client: &http.Client{Transport: &http.Transport{}, Timeout: patience}}
 	t.Cleanup(g.Stop)
 	g.URL = "http://" + g.Address()

@@ -33,7 +33,7 @@ func (l *Lab) Middleware(next http.Handler) http.Handler {
 			}
 			next.ServeHTTP(w, r)
 		case !isLocal:
-			fail(w, r, http.StatusForbidden, errmap.New(errmap.PermissionDenied, "reach the development API by localhost, an IP address, or a name with no dot"))
+			fail(w, r, http.StatusForbidden, errmap.New(errmap.PermissionDenied, "reach the development API by an IP address, or by a host name with no dot"))
 		case crossOrigin.Check(r) != nil:
 			fail(w, r, http.StatusForbidden, errmap.New(errmap.PermissionDenied, "a page on another site cannot set faults"))
 		default:
