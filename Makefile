@@ -37,7 +37,7 @@ lint-ts: $(NPM)
 	$(NPM_BIN)/tsc -p $(CONSOLE)/page --outDir bin/page
 	@diff -ru $(CONSOLE)/assets/page bin/page || { echo 'The compiled page is stale: run `make page`.' >&2; exit 1; }
 
-# Needs chromium, nginx, prometheus and temporal on PATH.
+# Needs chromium, docker-compose, nginx, prometheus and temporal on PATH.
 interop: $(CONSOLE)/assets/npm $(NPM)
 	$(NPM_BIN)/tsc -p interop
 	go test -tags interop -count 1 ./interop/...
