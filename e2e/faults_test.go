@@ -203,7 +203,7 @@ func TestAMisspeltFaultGetsTheChoices(t *testing.T) {
 		for fault, choices := range map[string]string{
 			"stor=hang":           "choose from store",
 			"Item.ownr=hang":      "Item.owner",
-			"store=UNAVALIABLE":   "UNAVAILABLE",
+			"store=UNAVAIL":       "UNAVAILABLE",
 			"store=503;percnt=10": "reason, retryAfter, percent",
 		} {
 			for _, answer := range []*harness.Response{
