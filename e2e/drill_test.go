@@ -117,13 +117,13 @@ func TestDrillPassesWhatOnlyDiffersBetweenRuns(t *testing.T) {
 	if strings.Contains(result.Stderr, "\r") {
 		t.Errorf("the progress rewrites lines in a log: %q", result.Stderr)
 	}
-	var targets string
+	var targets []string
 	for _, call := range p.fleet.Calls() {
-		targets += call.Target + "\n"
+		targets = append(targets, call.Target)
 		wantEqual(t, "method", call.Method, "GET")
 		wantEqual(t, "authorization", call.Header.Get("Authorization"), "Bearer t-1")
 	}
-	wantContains(t, targets, "id=12345678901234567890123\n", "id=two\n")
+	wantContains(t, strings.Join(targets, " "), "id=12345678901234567890123", "id=two")
 }
 
 func TestDrillNamesTheBangThatWipesData(t *testing.T) {
@@ -161,6 +161,26 @@ func TestDrillAppliesMutationsAsOftenAsItWarns(t *testing.T) {
 	p.fleet.TakeCalls(t, 0)
 	wantContains(t, p.drill(0, "--mutations", "ops.graphql").Stderr, "Launch will really be applied up to 9 times")
 	p.fleet.TakeCalls(t, 9)
+}
+
+func TestDrillFindsWhatCostsOneMutationFieldAnother(t *testing.T) {
+	t.Parallel()
+	u := harness.NewREST(t)
+	u.Handle("*", harness.JSON(`{"id": "1"}`))
+	p := &drillProject{t: t, config: harness.Project{
+		Config: fmt.Sprintf("limits: {request_timeout: 2s}\nupstreams: {a: {url: %q}, b: {url: %q}}", u.URL, u.URL),
+		Schema: `type Query { thing: Thing @rest(upstream: "a", path: "/") }
+			type Mutation {
+				first: Thing @rest(upstream: "a", method: POST, path: "/")
+				second: Thing @rest(upstream: "b", method: POST, path: "/")
+			}
+			interface Owned { owner: ID! }
+			type Thing implements Owned { id: ID, owner: ID! @rest(upstream: "b", path: "/", select: "id") }`,
+		Files: map[string]string{"ops.graphql": `mutation Both { first { id ... on Owned { owner } } second { id } }`},
+	}.Write(t)}
+	wantContains(t, p.drill(1, "--mutations", "ops.graphql").Stdout,
+		"while a hangs, it uses up the time that later fields need\n    in Both: loses second\n",
+		"schema.graphql:7: the ! on Thing.owner", "and that of Owned.owner (schema.graphql:6) to ID")
 }
 
 func TestDrillDoesNotPassWhatItCouldNotTry(t *testing.T) {

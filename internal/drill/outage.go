@@ -129,15 +129,15 @@ func (o outage) independent(f *field, at path, seen visits) (places []string) {
 
 func (o outage) blame(culprit *field, landing path, lost []string) Finding {
 	nullable := func(t *ast.Type) string { return strings.TrimSuffix(t.String(), "!") }
-	fix := fmt.Sprintf("change its type from %s to %s", culprit.def.Type, nullable(culprit.def.Type))
+	changes := []string{fmt.Sprintf("change its type from %s to %s", culprit.def.Type, nullable(culprit.def.Type))}
 	for _, name := range culprit.owner.Interfaces {
 		if def := o.op.schema.Public.Types[name].Fields.ForName(culprit.def.Name); def != nil && def.Type.NonNull {
-			fix += fmt.Sprintf(", and that of %s.%s (%s) to %s", name, def.Name, lineOf(def.Type.Position), nullable(def.Type))
+			changes = append(changes, fmt.Sprintf("that of %s.%s (%s) to %s", name, def.Name, lineOf(def.Type.Position), nullable(def.Type)))
 		}
 	}
 	at := lineOf(culprit.def.Type.Position)
 	return Finding{
-		Kind: WipedOut, File: at.File, Line: at.Line, Fix: fix, Null: landing.general().String(), Lost: lost,
+		Kind: WipedOut, File: at.File, Line: at.Line, Fix: strings.Join(changes, ", and "), Null: landing.general().String(), Lost: lost,
 		Message: fmt.Sprintf("the ! on %s lets a failure of %s wipe out data that does not depend on it", culprit.coordinate(), o.upstream),
 	}
 }
