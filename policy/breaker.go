@@ -142,11 +142,11 @@ func (b *breaker) nextProbe(id Fingerprinter) (p *probe, isNew bool) {
 	default:
 		return b.probe, false
 	}
-	grace := probeGrace
-	if b.probe.isPending() { // probes hang, so waiting would only bunch calls up
-		grace = 0
+	graceEnds := time.Now().Add(probeGrace)
+	if b.probe.isPending() { // if probes hang, more waiting would only bunch calls up
+		graceEnds = b.probe.graceEnds
 	}
-	b.probe = &probe{time.Now().Add(grace), make(chan struct{})}
+	b.probe = &probe{graceEnds, make(chan struct{})}
 	return b.probe, true
 }
 
