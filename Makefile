@@ -29,6 +29,7 @@ lint: lint-go lint-ts
 lint-go:
 	go vet -tags interop ./...
 	golangci-lint run
+	cd bench/gotools && golangci-lint run
 
 lint-ts: $(NPM)
 	$(NPM_BIN)/eslint --max-warnings 0
@@ -44,11 +45,15 @@ interop: $(CONSOLE)/assets/npm $(NPM)
 
 # Takes some minutes, and wants a quiet machine. `make bench BENCH=limits` takes
 # one measurement, and `make bench BENCH=plot` redraws docs/outage.svg.
-BENCH ?= fan-out outage recovery isolation slow-upstream busy-gateway limits
+# The first three need two cores, taskset and wrk; compare also needs npm and
+# micromamba, to fetch Tailcall.
+BENCH ?= compare wide scaling fan-out outage recovery isolation slow-upstream busy-gateway limits parallel
+BENCH_PARALLEL := go test ./bench -run '^$$' -bench Parallel -cpu 1,2 -benchtime 3s
 
 bench:
 	go build -trimpath -o bin/ ./cmd/gateway ./bench
-	@for name in $(BENCH); do bin/bench $$name || exit 1; done
+	@for name in $(filter-out parallel,$(BENCH)); do bin/bench $$name || exit 1; done
+	$(if $(filter parallel,$(BENCH)),$(BENCH_PARALLEL))
 
 # The compiled page is committed, because `go install` cannot run tsc.
 page: $(NPM)

@@ -3,8 +3,8 @@ package main
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -62,8 +62,7 @@ func (g *gateway) offer(ctx context.Context, l load) (results, error) {
 }
 
 func requestBody(query string) []byte {
-	body, _ := json.Marshal(map[string]string{"query": query}) // Strings always encode.
-	return body
+	return toJSON(object{"query": query})
 }
 
 func isWhole(answer []byte) bool {
@@ -75,6 +74,7 @@ func (g *gateway) post(ctx context.Context, body []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(request.Header, g.header)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := g.client.Do(request)
 	if err != nil {

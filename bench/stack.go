@@ -39,7 +39,7 @@ func (b *bench) startStack(ctx context.Context, s setup) (*stack, error) {
 	if s.protocol == overGRPC {
 		directive, descriptors = `@grpc(upstream: %q, method: "Store/List", request: {id: "$args.id"}, select: "items")`, ", protos: [store.proto]"
 	}
-	g, err := b.startGateway(ctx, map[string]string{
+	g, err := b.startGateway(ctx, launch{env: s.env, admin: true, files: map[string]string{
 		"store.proto": upstreamProto,
 		"gateway.yaml": fmt.Sprintf("schema: schema.graphql\nupstreams:\n  store: {url: %q%s}\n  other: {url: %q%[2]s}\n%[4]s",
 			store.url, descriptors, other.url, s.config),
@@ -47,7 +47,7 @@ func (b *bench) startStack(ctx context.Context, s setup) (*stack, error) {
 			type Query { store(id: ID, filter: Filter): [Item] %s  other(id: ID): [Item] %s }
 			type Item { id: ID  next: Item  related(id: ID): [Item] %[1]s }
 			input Filter { ids: [ID]  not: Filter }`, fmt.Sprintf(directive, "store"), fmt.Sprintf(directive, "other")),
-	}, s.env...)
+	}})
 	if err != nil {
 		store.stop()
 		other.stop()

@@ -11,7 +11,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/types/known/emptypb"
 )
 
@@ -101,9 +100,6 @@ func (u *upstream) serveREST(listener net.Listener, items int) {
 }
 
 func (u *upstream) serveGRPC(listener net.Listener, items int) {
-	firstField := func(message, content []byte) []byte {
-		return protowire.AppendBytes(protowire.AppendTag(message, 1, protowire.BytesType), content)
-	}
 	var encoded []byte
 	for range items {
 		encoded = firstField(encoded, firstField(nil, []byte("1")))
