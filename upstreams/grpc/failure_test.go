@@ -20,6 +20,7 @@ import (
 )
 
 var (
+	tooLarge  = verdict{errmap.CodeBadUpstreamResponse, errmap.OriginGateway, errmap.MaybeApplied}
 	badReply  = verdict{errmap.CodeBadUpstreamResponse, errmap.OriginUpstream, errmap.MaybeApplied}
 	neverSent = verdict{"UNAVAILABLE", errmap.OriginNetwork, errmap.NotSent}
 	lost      = verdict{"UNAVAILABLE", errmap.OriginNetwork, errmap.MaybeApplied}
@@ -75,7 +76,7 @@ func TestOversizedReply(t *testing.T) {
 	c := newCaller(t, Options{MaxReplySize: 100, Address: serve(t, func(ctx context.Context, _ string) (string, error) {
 		return strings.Repeat("a", 200), grpcgo.SetTrailer(ctx, metadata.Pairs("x-cost", "1"))
 	})})
-	if failure := c.wantFailure(t.Context(), badReply); failure.Retryable || !strings.Contains(failure.Message, "100 bytes") {
+	if failure := c.wantFailure(t.Context(), tooLarge); failure.Retryable || !strings.Contains(failure.Message, "100 bytes") {
 		t.Errorf("%+v", failure)
 	}
 }

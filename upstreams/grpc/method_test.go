@@ -81,7 +81,7 @@ func TestGzipReplies(t *testing.T) {
 	if got := newCaller(t, Options{Address: address}).mustSay(""); got != reply {
 		t.Errorf("got %d bytes", len(got))
 	}
-	failure := newCaller(t, Options{Address: address, MaxReplySize: 1000}).wantFailure(t.Context(), badReply)
+	failure := newCaller(t, Options{Address: address, MaxReplySize: 1000}).wantFailure(t.Context(), tooLarge)
 	if !strings.Contains(failure.Message, "1000 bytes") {
 		t.Error(failure)
 	}

@@ -158,6 +158,9 @@ func (x *exchange) eachHeader(add func(name, value string)) {
 // malformedError is a reply that arrived, and cannot be read.
 type malformedError struct{ error }
 
+// errNotHTTP stands for a parser's error, which quotes the reply, cookies and all.
+var errNotHTTP = malformedError{errors.New("the reply is not valid HTTP")}
+
 // decompress serves the services that compress without being asked.
 func (x *exchange) decompress(limit int) error {
 	if !strings.EqualFold(x.encoding, "gzip") {

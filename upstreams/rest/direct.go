@@ -24,29 +24,14 @@ type directTransport struct {
 	pool    *fasthttp.HostClient
 }
 
-// directConn tells a broken connection from a reply that fasthttp cannot parse.
-type directConn struct {
-	net.Conn
-	readErr error
-	// abort ends any read or write, now and later.
-	abort func()
-}
-
-func (c *directConn) Read(p []byte) (n int, err error) {
-	n, c.readErr = c.Conn.Read(p)
-	return n, c.readErr
-}
-
 func newDirectTransport(options Options) *directTransport {
 	address := net.JoinHostPort(options.URL.Hostname(), cmp.Or(options.URL.Port(), "80"))
 	return &directTransport{options, &fasthttp.HostClient{
 		Addr: address,
 		DialTimeout: func(_ string, timeout time.Duration) (net.Conn, error) {
-			conn, err := net.DialTimeout("tcp", address, timeout)
-			if err != nil {
-				return nil, err
-			}
-			return &directConn{Conn: conn, abort: func() { _ = conn.SetDeadline(time.Unix(1, 0)) }}, nil
+			ctx, cancel := context.WithTimeout(context.Background(), timeout)
+			defer cancel()
+			return dial(ctx, "tcp", address)
 		},
 		MaxConns:            math.MaxInt, // the bulkhead bounds them
 		MaxIdleConnDuration: idleTimeout,
@@ -71,7 +56,7 @@ func (t *directTransport) roundTrip(ctx context.Context, x *exchange) error {
 		}
 		return err
 	}
-	conn, _ := pooled.Conn().(*directConn)
+	conn, _ := pooled.Conn().(*watchedConn)
 	x.connected, x.reused = true, !pooled.LastUseTime().IsZero()
 
 	stop := context.AfterFunc(ctx, conn.abort)
@@ -87,7 +72,7 @@ func (t *directTransport) roundTrip(ctx context.Context, x *exchange) error {
 	return err
 }
 
-func (t *directTransport) converse(conn *directConn, x *exchange) (reusable bool, err error) {
+func (t *directTransport) converse(conn *watchedConn, x *exchange) (reusable bool, err error) {
 	if err := t.write(conn, x); err != nil {
 		return false, err
 	}
@@ -97,15 +82,15 @@ func (t *directTransport) converse(conn *directConn, x *exchange) (reusable bool
 	switch err = t.read(reader, reply, x); {
 	case err == nil:
 		// Bytes after the reply would be taken for the answer to the next call.
-		return conn.readErr == nil && reader.Buffered() == 0 && !reply.ConnectionClose() && x.status >= http.StatusOK, nil
+		return broken(conn) == nil && reader.Buffered() == 0 && !reply.ConnectionClose() && x.status >= http.StatusOK, nil
 	case errors.Is(err, fasthttp.ErrBodyTooLarge):
 		return false, errTooLarge
 	case errors.Is(err, errConnectionLost):
 		return false, err
-	case conn.readErr != nil:
-		return false, fmt.Errorf("read the reply: %w", conn.readErr)
+	case broken(conn) != nil:
+		return false, fmt.Errorf("read the reply: %w", broken(conn))
 	}
-	return false, malformedError{errors.New("the reply is not valid HTTP")} // fasthttp's error quotes it, cookies and all
+	return false, errNotHTTP
 }
 
 func (t *directTransport) write(conn net.Conn, x *exchange) error {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -17,9 +16,7 @@ import (
 const (
 	// idleTimeout is under the five seconds after which Node, uvicorn and Apache
 	// hang up: a write that meets a closing connection has an unknown outcome.
-	idleTimeout = 4 * time.Second
-	// connectTimeout ends a dial, which may outlive the call that began it.
-	connectTimeout     = 10 * time.Second
+	idleTimeout        = 4 * time.Second
 	maxIdleConnections = 1024
 	maxHeaderSize      = 64 << 10
 )
@@ -34,7 +31,7 @@ type standardTransport struct {
 func newStandardTransport(options Options) *standardTransport {
 	pooled := &http.Transport{
 		Proxy:                  refuseReplay,
-		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		DialContext:            dial,
 		TLSClientConfig:        options.TLS.Clone(),
 		TLSHandshakeTimeout:    connectTimeout,
 		ForceAttemptHTTP2:      true,
@@ -53,7 +50,8 @@ func (t *standardTransport) closeIdle() { t.pooled.CloseIdleConnections() }
 
 // progress is what net/http has done with a request so far.
 type progress struct {
-	connected, reused, answered atomic.Bool
+	conn     atomic.Pointer[httptrace.GotConnInfo]
+	answered atomic.Bool
 }
 
 type progressKey struct{}
@@ -64,7 +62,7 @@ var errConnectionLost = errors.New("the connection was lost before any reply")
 // connections, beneath any retry policy. The proxy hook is the only one that is
 // asked before each try and can say no.
 func refuseReplay(r *http.Request) (*url.URL, error) {
-	if p, ok := r.Context().Value(progressKey{}).(*progress); ok && p.connected.Load() {
+	if p, ok := r.Context().Value(progressKey{}).(*progress); ok && p.conn.Load() != nil {
 		return nil, errConnectionLost
 	}
 	return nil, nil
@@ -73,10 +71,7 @@ func refuseReplay(r *http.Request) (*url.URL, error) {
 func (t *standardTransport) roundTrip(ctx context.Context, x *exchange) error {
 	var p progress
 	ctx = httptrace.WithClientTrace(context.WithValue(ctx, progressKey{}, &p), &httptrace.ClientTrace{
-		GotConn: func(info httptrace.GotConnInfo) {
-			p.connected.Store(true)
-			p.reused.Store(info.Reused)
-		},
+		GotConn:              func(info httptrace.GotConnInfo) { p.conn.Store(&info) },
 		GotFirstResponseByte: func() { p.answered.Store(true) },
 	})
 	transport := t.pooled
@@ -84,10 +79,11 @@ func (t *standardTransport) roundTrip(ctx context.Context, x *exchange) error {
 		transport = t.fresh
 	}
 	response, err := transport.RoundTrip(t.request(x).WithContext(ctx))
-	x.connected, x.reused = p.connected.Load(), p.reused.Load()
+	conn := p.conn.Load()
+	x.connected, x.reused = conn != nil, conn != nil && conn.Reused
 	if err != nil {
-		if _, isNetwork := errors.AsType[net.Error](err); p.answered.Load() && !isNetwork && !errors.Is(err, io.ErrUnexpectedEOF) && ctx.Err() == nil {
-			return malformedError{err}
+		if p.answered.Load() && broken(conn.Conn) == nil && !errors.Is(err, io.ErrUnexpectedEOF) && ctx.Err() == nil {
+			return errNotHTTP
 		}
 		return err
 	}
