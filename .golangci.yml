@@ -51,7 +51,7 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/errmap/**", "**/internal/value/**", "**/internal/problem/**", "**/internal/console/**", "!$test"]
+          files: ["**/errmap/**", "**/internal/value/**", "**/internal/problem/**", "**/internal/deadline/**", "**/internal/console/**", "!$test"]
           deny: &module
             - pkg: github.com/breakwater-graphql/breakwater
               desc: imports run one way, from cmd down to errmap
@@ -61,6 +61,7 @@ linters:
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/value
         upstreams:
@@ -69,6 +70,7 @@ linters:
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/protobuf
             - github.com/breakwater-graphql/breakwater/internal/value
@@ -79,6 +81,7 @@ linters:
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/value
             - github.com/breakwater-graphql/breakwater/policy
@@ -89,6 +92,7 @@ linters:
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/value
             - github.com/breakwater-graphql/breakwater/schema
@@ -98,6 +102,7 @@ linters:
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/engine
             - github.com/breakwater-graphql/breakwater/internal/fault
             - github.com/breakwater-graphql/breakwater/internal/problem
@@ -114,6 +119,7 @@ linters:
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/engine
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/telemetry

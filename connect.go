@@ -3,7 +3,11 @@ package breakwater
 import (
 	"context"
 	"maps"
+	"net/http"
+	"net/url"
 	"slices"
+
+	"golang.org/x/oauth2/clientcredentials"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/config"
@@ -12,6 +16,7 @@ import (
 	"github.com/breakwater-graphql/breakwater/resolvers"
 	"github.com/breakwater-graphql/breakwater/upstreams"
 	"github.com/breakwater-graphql/breakwater/upstreams/grpc"
+	"github.com/breakwater-graphql/breakwater/upstreams/oauth"
 	"github.com/breakwater-graphql/breakwater/upstreams/rest"
 )
 
@@ -27,12 +32,19 @@ func (g *Gateway) connect(ctx context.Context, problems *problem.List) map[strin
 func newUpstream(ctx context.Context, c *config.Upstream, maxReplySize int, problems *problem.List) *resolvers.Upstream {
 	u := &resolvers.Upstream{
 		Errors:         errmap.Upstream{Name: c.Name, Messages: c.Errors.Messages, Metadata: c.Errors.Metadata},
+		Cookies:        c.Cookies.Forward,
+		Return:         c.Headers.Return,
+		SnakeCase:      c.Names == "snake_case",
+		Form:           c.Encoding == "form",
 		Forward:        c.Headers.Forward,
 		HasCertificate: c.TLS.Cert != "",
 	}
 	u.Policy = policy.NewUpstream(u.Errors, c.Policy)
 	for _, name := range slices.Sorted(maps.Keys(c.Headers.Set)) {
 		u.Set = append(u.Set, upstreams.Header{Name: name, Value: c.Headers.Set[name]})
+	}
+	if client := c.Auth.OAuth2; client != nil && client.TokenURL != nil {
+		u.Tokens = newTokenSource(c, u.Errors)
 	}
 	if c.URL == nil {
 		return u
@@ -43,7 +55,7 @@ func newUpstream(ctx context.Context, c *config.Upstream, maxReplySize int, prob
 		}
 	}
 	if !c.IsGRPC() {
-		u.REST = rest.New(rest.Options{URL: c.URL, TLS: c.TLSConfig(), Errors: u.Errors, MaxReplySize: maxReplySize})
+		u.REST = rest.New(rest.Options{URL: c.URL, TLS: c.TLSConfig(), Errors: u.Errors, ErrorFormat: c.Errors.Format, MaxReplySize: maxReplySize})
 		return u
 	}
 
@@ -70,6 +82,25 @@ func newUpstream(ctx context.Context, c *config.Upstream, maxReplySize int, prob
 		}
 	}
 	return u
+}
+
+func newTokenSource(c *config.Upstream, classifier errmap.Upstream) *oauth.Source {
+	client, params := c.Auth.OAuth2, url.Values{}
+	for name, text := range client.Params {
+		params.Set(name, text)
+	}
+	// Tokens are rare enough to need no kept connection.
+	transport := &http.Transport{DisableKeepAlives: true}
+	if c.URL != nil && client.TokenURL.Hostname() == c.URL.Hostname() {
+		transport.TLSClientConfig = c.TLSConfig()
+	}
+	return oauth.New(clientcredentials.Config{
+		ClientID:       client.ClientID,
+		ClientSecret:   client.ClientSecret,
+		TokenURL:       client.TokenURL.String(),
+		Scopes:         client.Scopes,
+		EndpointParams: params,
+	}, transport, classifier)
 }
 
 // upstreamStatus returns that of every operation, by upstream and name.

@@ -127,18 +127,24 @@ func build(ctx context.Context, path string, options Options) (g *Gateway, unref
 			problems.Addf(g.config.Position("graphiql", "query"), "%v", err)
 		}
 	}
-	var development func(http.Handler) http.Handler
+	var development, returnHeaders func(http.Handler) http.Handler
+	for _, u := range g.upstreams {
+		if u.Return != nil {
+			returnHeaders = resolvers.ReturnHeaders
+		}
+	}
 	if g.lab != nil {
 		development = g.lab.Middleware
 	}
 	g.handler = server.New(server.Options{
-		Executor:    g.executor,
-		Development: development,
-		Pages:       console.New(console.Options{Query: string(query), Development: options.Development, NotFound: http.HandlerFunc(server.NotFound)}),
-		MaxBodySize: int(g.config.Limits.BodySize),
-		BodyTimeout: g.config.Limits.BodyTimeout,
-		Concurrency: g.config.Limits.Concurrency,
-		Telemetry:   g.telemetry,
+		Executor:      g.executor,
+		Development:   development,
+		ReturnHeaders: returnHeaders,
+		Pages:         console.New(console.Options{Query: string(query), Development: options.Development, NotFound: http.HandlerFunc(server.NotFound)}),
+		MaxBodySize:   int(g.config.Limits.BodySize),
+		BodyTimeout:   g.config.Limits.BodyTimeout,
+		Concurrency:   g.config.Limits.Concurrency,
+		Telemetry:     g.telemetry,
 	})
 	if g.config.Admin != "" {
 		g.admin = g.handler.Admin(g.upstreamStatus, options.Profiler)

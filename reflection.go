@@ -3,11 +3,13 @@ package breakwater
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/breakwater-graphql/breakwater/internal/telemetry"
 	"github.com/breakwater-graphql/breakwater/resolvers"
+	"github.com/breakwater-graphql/breakwater/upstreams"
 	"github.com/breakwater-graphql/breakwater/upstreams/grpc"
 )
 
@@ -33,12 +35,21 @@ func (g *Gateway) reflected() map[string]*resolvers.Upstream {
 func reflect(ctx context.Context, u *resolvers.Upstream, timeout time.Duration) (*grpc.Descriptors, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	descriptors, err := u.GRPC.Reflect(ctx, u.Set)
+	headers := u.Set
+	var secrets []string
+	if u.Tokens != nil {
+		secrets = []string{u.Tokens.Secret()}
+		token, err := u.Tokens.Token(ctx)
+		if err != nil {
+			return nil, telemetry.RedactCause(err, secrets)
+		}
+		headers = append(slices.Clip(headers), upstreams.Header{Name: "authorization", Value: "Bearer " + token})
+	}
+	descriptors, err := u.GRPC.Reflect(ctx, headers)
 	if err == nil {
 		return descriptors, nil
 	}
-	var secrets []string
-	for _, h := range u.Set {
+	for _, h := range headers {
 		if resolvers.IsCredentialName(h.Name) {
 			secrets = append(secrets, h.Value)
 		}

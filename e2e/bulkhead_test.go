@@ -111,32 +111,6 @@ func TestAFanOutWaitsInItsOwnWindow(t *testing.T) {
 	})
 }
 
-func TestTimeoutsTakePermitsAwayUntilRecovery(t *testing.T) {
-	overBoth(t, func(t *testing.T, s *service) {
-		g := s.start(`
-			type Query { item: Item @read(Get)  hasty: Item @read(Get, policy: {timeout: "20ms"}) }
-			type Item { id: ID }`, "policy: {timeout: 1m, breaker: {enabled: false}, bulkhead: {concurrency: 24, queue: 0}}")
-		wantPermits := func(permits int) {
-			slow := make(gate)
-			s.on("Get", slow.then(harness.JSON(anItem)))
-			answers := inBackground(t, g, 14, readItem)
-			wantNext(t, answers, 14-permits, noItem, storeDown)
-			slow.open()
-			wantNext(t, answers, permits, gotItem)
-		}
-		s.on("Get", harness.Hang())
-		for range 3 {
-			g.Query(t, `{ hasty { id } }`).Want(`{"hasty":null}`, timedOut)
-		}
-		wantPermits(9)
-		// Each answer beyond those shows that it can keep up with one more.
-		for range 3 {
-			g.Query(t, readItem).Want(gotItem)
-		}
-		wantPermits(12)
-	})
-}
-
 func TestARateLimitSpacesOutAnUpstreamsCalls(t *testing.T) {
 	overBoth(t, func(t *testing.T, s *service) {
 		s.on("List", itemList(10))

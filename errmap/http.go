@@ -17,6 +17,23 @@ const problemMediaType = "application/problem+json"
 // problem details and the JSON forms of google.rpc.Status; for any other body
 // the status alone decides.
 func (u Upstream) FromHTTP(status int, header http.Header, body []byte) *Error {
+	return u.FromOwnFormat(status, header, body, Reading{})
+}
+
+// Reading is what has been read from a reply in a service's own error format.
+// Whatever is zero is left to [Upstream.FromHTTP].
+type Reading struct {
+	Category Category
+	Code     string
+	// Message is taken as written for callers, and filtered like any other.
+	Message    string
+	Violations []Violation
+	RetryAt    time.Time
+}
+
+// FromOwnFormat is [Upstream.FromHTTP] with reading laid over it. With a
+// category, it takes any status.
+func (u Upstream) FromOwnFormat(status int, header http.Header, body []byte, reading Reading) *Error {
 	// A bad parameter is an error that still comes with the media type.
 	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
 	members := decodeObject(body)
@@ -37,6 +54,7 @@ func (u Upstream) FromHTTP(status int, header http.Header, body []byte) *Error {
 		}
 	}
 	r.readRetryAfter(header)
+	r.overlay(reading, header)
 
 	excerpt := clip(string(body[:min(len(body), maxCause+1)]), maxCause)
 	return u.classify(r, fmt.Errorf("HTTP %d: %s", status, excerpt))
@@ -75,12 +93,32 @@ func (r *report) readRetryAfter(header http.Header) {
 	if seconds, err := strconv.ParseFloat(value, 64); err == nil {
 		r.noteDelay(seconds)
 	} else if at, err := http.ParseTime(value); err == nil {
-		// The upstream's own clock, where it gives it, takes skew out.
-		now, err := http.ParseTime(header.Get("Date"))
-		if err != nil {
-			now = time.Now()
-		}
-		r.noteDelay(max(0, at.Sub(now).Seconds()))
+		r.noteRetryAt(at, header)
+	}
+}
+
+func (r *report) noteRetryAt(at time.Time, header http.Header) {
+	// The upstream's own clock, where it gives it, takes skew out.
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	r.noteDelay(max(0, at.Sub(now).Seconds()))
+}
+
+func (r *report) overlay(reading Reading, header http.Header) {
+	if reading.Category != 0 {
+		r.category, r.transient = reading.Category, false
+	}
+	r.code = cmp.Or(reading.Code, r.code)
+	if reading.Message != "" {
+		r.message, r.forCallers = reading.Message, true
+	}
+	if reading.Violations != nil {
+		r.violations = reading.Violations
+	}
+	if !reading.RetryAt.IsZero() {
+		r.noteRetryAt(reading.RetryAt, header)
 	}
 }
 

@@ -64,7 +64,7 @@ func TestInferredFailures(t *testing.T) {
 		{shop.Interrupted(cancelled, errmap.MaybeApplied), errmap.OriginRequestEnded, "CANCELLED - stop unknown"},
 		{shop.Refused("private"), errmap.OriginGateway, "UNAVAILABLE - retry retry"},
 		{shop.BadReply(cause), errmap.OriginUpstream, "INTERNAL BAD_UPSTREAM_RESPONSE stop unknown"},
-		{shop.ReplyTooLarge(10), errmap.OriginUpstream, "INTERNAL BAD_UPSTREAM_RESPONSE stop unknown"},
+		{shop.ReplyTooLarge(10), errmap.OriginGateway, "INTERNAL BAD_UPSTREAM_RESPONSE stop unknown"},
 		{errmap.BadValue("shop", "not an Int"), errmap.OriginUpstream, "INTERNAL BAD_UPSTREAM_RESPONSE stop unknown"},
 		{shop.MissingKey(), errmap.OriginUpstream, "NOT_FOUND - stop stop"},
 		{shop.AuthFailed(shop.FromHTTP(401, nil, []byte("private"))), errmap.OriginUpstream, "INTERNAL UPSTREAM_AUTH_FAILED stop stop"},

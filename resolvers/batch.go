@@ -8,7 +8,6 @@ import (
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/engine"
 	"github.com/breakwater-graphql/breakwater/internal/value"
-	"github.com/breakwater-graphql/breakwater/schema"
 )
 
 // batch is the inputs whose calls would differ only in their keys.
@@ -72,7 +71,7 @@ func (s *session) resolveBatched(ctx context.Context, r *resolver, inputs []engi
 // want registers an input's keys, or else sets its result.
 func (b *batcher) want(input engine.Input, result *engine.Result) want {
 	var lacking bool
-	if result.Value, lacking = b.withoutCall(input.Parent); lacking {
+	if result.Value, lacking = b.withoutCall(input); lacking {
 		return want{}
 	}
 	b.scope.Input, b.parts = input, b.parts[:0]
@@ -105,7 +104,7 @@ func (b *batcher) want(input engine.Input, result *engine.Result) want {
 func (b *batcher) batchFor(input engine.Input) *batch {
 	b.text = b.text[:0]
 	for _, r := range b.references {
-		if r.Source == schema.Args || r.Source == schema.Parent {
+		if r.Source.Varies() {
 			v := b.scope.read(r)
 			b.text = v.AppendJSON(append(b.text, byte(v.Kind()))) // absent is not null
 		}

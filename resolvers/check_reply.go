@@ -43,6 +43,8 @@ func (c *replyCheck) binding(b *schema.Binding, reply place, problems *problem.L
 			problems.Addf(b.At("select"), "a batch's items are in a repeated field or a map, not in %s; add a select that leads to them", selected)
 			selected = place{}
 		}
+		follow("batch", reply, batch.Next)
+		follow("batch", reply, batch.More)
 		for _, path := range batch.ItemKey {
 			follow("batch", selected.item(), path)
 		}
@@ -54,6 +56,9 @@ func (c *replyCheck) binding(b *schema.Binding, reply place, problems *problem.L
 		if selected = follow("batch", selected.item(), batch.Select); t.Elem != nil && !selected.isList {
 			t = t.Elem
 		}
+	}
+	if selected.isList && t.Elem == nil && c.schema.ReadsResponse(c.schema.Public.Types[t.Name()]) {
+		selected = place{}
 	}
 	saysOnlySuccess := t.NamedType == "Boolean" && len(b.Select) == 0 && reply.message != nil && reply.message.Fields().Len() == 0
 	if !saysOnlySuccess && !c.read(t, selected) {
@@ -114,11 +119,7 @@ func (c *replyCheck) finish() problem.List {
 		}
 	}
 	for _, b := range c.schema.Bindings {
-		references := b.References()
-		if b.Batch != nil {
-			references = append(references, schema.References(b.Batch.Key...)...)
-		}
-		for _, r := range references {
+		for _, r := range b.AllReferences() {
 			if r.Source == schema.Parent {
 				c.require(b.Owner, r.At, r.String(), r.Path)
 			}

@@ -31,6 +31,7 @@ func (s *session) resolveEach(ctx context.Context, r *resolver, inputs []engine.
 			renamed[f] = r.withArgumentPaths(f.err)
 		}
 		results[i] = r.failed(renamed[f])
+		results[i].Unrepeatable = !f.idempotent && f.err.OutcomeUnknown
 	}
 }
 
@@ -44,7 +45,7 @@ func (s *session) joinEach(ctx context.Context, r *resolver, inputs []engine.Inp
 	var refusal *errmap.Error
 	for i, input := range inputs {
 		var lacking, isNew bool
-		if results[i].Value, lacking = r.withoutCall(input.Parent); lacking {
+		if results[i].Value, lacking = r.withoutCall(input); lacking {
 			continue
 		}
 		if results[i].Err = refusal; refusal != nil {
@@ -65,12 +66,15 @@ func (s *session) joinEach(ctx context.Context, r *resolver, inputs []engine.Inp
 
 // succeeded is the result for a call's reply.
 func (r *resolver) succeeded(f *flight) engine.Result {
-	result := engine.Result{Value: value.True(), Applied: r.write, Unrepeatable: !r.idempotent, StaleAge: f.staleAge}
+	result := engine.Result{Value: value.True(), Applied: r.write, Unrepeatable: !f.idempotent, StaleAge: f.staleAge}
 	if !r.saysOnlySuccess(f.reply) {
 		var err error
 		if result.Value, err = f.reply.Follow(r.Select); err != nil {
 			result.Err = errmap.BadValue(r.Upstream, fmt.Sprintf("%s sent a reply that does not have the form that %s selects from", r.Upstream, r.Name()))
 		}
+	}
+	if r.wrapsResponse && (result.Value.Kind() == value.List || f.reply.IsNil()) {
+		result.Value = f.reply.At(responsePath)
 	}
 	return result
 }
@@ -93,5 +97,5 @@ func (r *resolver) failed(err *errmap.Error) engine.Result {
 	if slices.Contains(r.NullOn, err.Category) && !err.OutcomeUnknown {
 		return engine.Result{}
 	}
-	return engine.Result{Err: err, Unrepeatable: !r.idempotent && err.OutcomeUnknown}
+	return engine.Result{Err: err}
 }

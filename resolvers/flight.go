@@ -4,15 +4,13 @@ import (
 	"context"
 	"hash/maphash"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
-	"github.com/breakwater-graphql/breakwater/internal/telemetry"
 	"github.com/breakwater-graphql/breakwater/internal/value"
-	"github.com/breakwater-graphql/breakwater/internal/waterfall"
 	"github.com/breakwater-graphql/breakwater/policy"
 	"github.com/breakwater-graphql/breakwater/upstreams"
 )
@@ -22,10 +20,13 @@ type flight struct {
 	key  flightKey
 	call upstreams.Call
 	// client is the headers of the request that needs the call.
-	client http.Header
-	done   sync.WaitGroup
-	reply  value.Value
-	err    *errmap.Error
+	client     http.Header
+	idempotent bool
+	// head came with the latest reply, if it was asked for.
+	head  atomic.Pointer[upstreams.Head]
+	done  sync.WaitGroup
+	reply value.Value
+	err   *errmap.Error
 	// staleAge is zero unless reply is an old one that stands in for a failure.
 	staleAge time.Duration
 }
@@ -36,12 +37,18 @@ type flightKey struct {
 	target, headers, body string
 	// faults keeps a fault on one field from another that makes the same call.
 	faults string
+	// These decide what is kept of the reply.
+	readsResponse, isBatch bool
 }
 
 // join returns the flight for a call. If it is new, the caller must fly it or
 // refuse it.
 func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *errmap.Error) {
 	f = &flight{client: s.headers}
+	f.idempotent = r.idempotent || len(scope.evaluate(r.IdempotencyKey).Text()) > 0
+	if err = r.checkMasks(scope); err != nil {
+		return nil, false, err
+	}
 	if f.call.Headers, err = r.encodeHeaders(scope); err != nil {
 		return nil, false, err
 	}
@@ -55,7 +62,7 @@ func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *e
 	if r.write {
 		return f, true, nil
 	}
-	f.key = flightKey{r.chain, f.call.Target, headerKey(f.call.Headers), string(f.call.Body), r.faults.String()}
+	f.key = flightKey{r.chain, f.call.Target, headerKey(f.call.Headers), string(f.call.Body), r.faults.String(), r.ReadsResponse, r.Batch != nil}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if earlier := s.flights[f.key]; earlier != nil {
@@ -109,7 +116,7 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 	personal := r.headers.identifiesClient(s.headers)
 	reply, err := r.chain.Do(ctx, policy.Call[*value.Doc]{
 		Request:    s.request,
-		Idempotent: r.idempotent,
+		Idempotent: f.idempotent,
 		Write:      r.write,
 		Personal:   personal,
 		Identity:   f,
@@ -117,6 +124,7 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 			return r.attempt(ctx, f, attempt, record.Attempt())
 		},
 	})
+	s.returnHeaders(r.upstream.Return, f.head.Load())
 	if err == nil {
 		// A write that has happened is reported, whatever the size of its reply.
 		if tooMuch := s.allowance.spendBytes(reply.Size()); tooMuch != nil && !r.write {
@@ -132,33 +140,4 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 		s.options.Stale.update(r, f, reply)
 	}
 	return err
-}
-
-func (r *resolver) attempt(ctx context.Context, f *flight, attempt policy.Attempt, record *waterfall.Attempt) (reply *value.Doc, err *errmap.Error) {
-	ctx, observed := r.observer.Start(ctx, r.name, attempt.Number)
-	injected, err := r.faults.Inject(ctx, r.upstream.Errors)
-	if err == nil {
-		parent, state := telemetry.Propagate(ctx)
-		reply, err = r.endpoint.Do(ctx, &f.call, upstreams.Attempt{Traceparent: parent, Tracestate: state, FreshConnection: attempt.FreshConnection})
-	}
-	if err != nil {
-		err = r.redact(err, f)
-	}
-	observed.End(err)
-	record.Finish(err, injected.String())
-	return reply, err
-}
-
-// redact takes out the call's credentials, which an upstream's error may repeat.
-func (r *resolver) redact(err *errmap.Error, f *flight) *errmap.Error {
-	secrets := slices.Clip(r.headers.fixedSecrets)
-	for _, name := range r.headers.secret {
-		secrets = append(secrets, f.client[name]...)
-	}
-	for _, h := range f.call.Headers {
-		if IsCredentialName(h.Name) {
-			secrets = append(secrets, h.Value)
-		}
-	}
-	return telemetry.Redact(err, secrets)
 }

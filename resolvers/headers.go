@@ -1,6 +1,8 @@
 package resolvers
 
 import (
+	"fmt"
+	"net/http"
 	"net/textproto"
 	"regexp"
 	"slices"
@@ -33,9 +35,11 @@ type headerRules struct {
 	forward []forwarded
 	set     []upstreams.Header
 	field   []schema.Parameter
-	// required names the client's headers that go into a URL or a body. Without
-	// one of them the call might be unfiltered, so it is not made.
-	required []string
+	// required are the client's headers and cookies that go into a URL or a body.
+	// Without one of them the call might be unfiltered, so it is not made.
+	required []*schema.Reference
+	// cookies names the client's cookies that reach the upstream, by any route.
+	cookies []string
 	// personal names the client's headers that reach the upstream, by any
 	// route, and may say who the client is.
 	personal []string
@@ -49,8 +53,11 @@ type headerRules struct {
 type forwarded struct{ name, canonical string }
 
 func newHeaderRules(u *Upstream, b *schema.Binding, problems *problem.List) headerRules {
-	field, rules := b.Headers, headerRules{set: u.Set, fixedSecrets: slices.Concat(u.URLSecrets, querySecrets(b))}
-	rules.ownCredentials = u.HasCertificate || len(rules.fixedSecrets) > 0
+	field, rules := b.Headers, headerRules{set: u.Set, cookies: slices.Clone(u.Cookies), fixedSecrets: slices.Concat(u.URLSecrets, querySecrets(b))}
+	rules.ownCredentials = u.HasCertificate || u.Tokens != nil || len(rules.fixedSecrets) > 0
+	if u.Tokens != nil {
+		rules.fixedSecrets = append(rules.fixedSecrets, u.Tokens.Secret())
+	}
 	for _, h := range u.Set {
 		rules.ownCredentials = rules.ownCredentials || IsCredentialName(h.Name)
 	}
@@ -66,14 +73,18 @@ func newHeaderRules(u *Upstream, b *schema.Binding, problems *problem.List) head
 		}
 	}
 	for _, r := range b.References() {
-		if r.Source != schema.Headers {
+		switch name := r.Path.String(); r.Source {
+		case schema.Cookies:
+			rules.cookies = append(rules.cookies, name)
+		case schema.Headers:
+			if fromClient(name); IsCredentialName(name) {
+				rules.secret = append(rules.secret, textproto.CanonicalMIMEHeaderKey(name))
+			}
+		default:
 			continue
 		}
-		if fromClient(r.Path.String()); IsCredentialName(r.Path.String()) {
-			rules.secret = append(rules.secret, textproto.CanonicalMIMEHeaderKey(r.Path.String()))
-		}
 		if !slices.ContainsFunc(field, func(p schema.Parameter) bool { return slices.Contains(schema.References(p.Value), r) }) {
-			rules.required = append(rules.required, r.Path.String())
+			rules.required = append(rules.required, r)
 		}
 	}
 	for _, p := range field {
@@ -106,18 +117,20 @@ func querySecrets(b *schema.Binding) (secrets []string) {
 }
 
 // identifiesClient reports whether a call carries something of who the client is.
-func (rules *headerRules) identifiesClient(client map[string][]string) bool {
-	return slices.ContainsFunc(rules.personal, func(name string) bool { return len(client[name]) > 0 })
+func (rules *headerRules) identifiesClient(client http.Header) bool {
+	return slices.ContainsFunc(rules.personal, func(name string) bool { return len(client[name]) > 0 }) ||
+		rules.cookies != nil && cookiePairs(client, rules.cookies) != nil
 }
 
 func (r *resolver) encodeHeaders(s *scope) ([]upstreams.Header, *errmap.Error) {
 	rules := &r.headers
-	for _, name := range rules.required {
-		if s.headers.Get(name) == "" {
-			return nil, errmap.Invalid(errmap.InvalidArgument.String(), r.Name()+" needs the header "+name)
+	for _, needed := range rules.required {
+		if len(s.read(needed).Text()) == 0 {
+			noun := strings.TrimSuffix(string(needed.Source), "s")
+			return nil, errmap.Invalid(errmap.InvalidArgument.String(), fmt.Sprintf("%s needs the %s %s", r.name, noun, needed.Path))
 		}
 	}
-	if len(rules.forward) == 0 && len(rules.field) == 0 {
+	if len(rules.forward) == 0 && len(rules.field) == 0 && len(rules.cookies) == 0 {
 		return rules.set, nil
 	}
 	headers := slices.Clone(rules.set)
@@ -126,6 +139,7 @@ func (r *resolver) encodeHeaders(s *scope) ([]upstreams.Header, *errmap.Error) {
 			headers = append(headers, upstreams.Header{Name: f.name, Value: v})
 		}
 	}
+	headers = withCookies(headers, cookiePairs(s.headers, r.upstream.Cookies))
 	for _, p := range rules.field {
 		v := s.evaluate(p.Value)
 		if v.IsNil() {

@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/graph-gophers/dataloader/v7"
-
-	"github.com/breakwater-graphql/breakwater/errmap"
 )
 
 // load fetches the matches of every key, in concurrent calls of at most
@@ -18,7 +16,7 @@ func (s *session) load(ctx context.Context, r *resolver, batches []*batch) {
 		fetch := func(ctx context.Context, keys []int) []*dataloader.Result[match] {
 			slots <- struct{}{}
 			defer func() { <-slots }()
-			return loaderResults(o.fetchKeys(ctx, b, keys[0], len(keys)))
+			return loaderResults(o.fetchSplitting(ctx, b, keyRange{keys[0], make([]match, len(keys))}))
 		}
 		// A loader dispatches only when full, so the last few keys get their own.
 		inFullCalls := len(b.keys) - len(b.keys)%r.Batch.Max
@@ -56,42 +54,4 @@ func loaderResults(matches []match) []*dataloader.Result[match] {
 		results[i].Data, pointers[i] = matches[i], &results[i]
 	}
 	return pointers
-}
-
-// fetchKeys makes the call for count keys of b, from the one at first.
-func (o *fanOut) fetchKeys(ctx context.Context, b *batch, first, count int) (matches []match) {
-	s, r := o.session, o.resolver
-	m := matcher{resolver: r, indexOf: b.indexOf, first: first, matches: make([]match, count)}
-	defer func() { // dataloader would put the panic's text in its error
-		if recovered := recover(); recovered != nil {
-			err := errmap.Panic(recovered)
-			r.observer.Failed(ctx, r.name, err)
-			matches = m.failAll(err)
-		}
-	}()
-
-	scope := &scope{Input: b.input, headers: s.headers, doc: scratch.Get()}
-	scope.keys = scope.doc.List()
-	for _, key := range b.keys[first : first+count] {
-		scope.keys.Append(key)
-	}
-	f, isNew, err := s.join(r, scope)
-	scope.doc.Release()
-	if err != nil {
-		return m.failAll(err)
-	}
-	if isNew {
-		o.fly(ctx, f)
-	}
-	if f.done.Wait(); f.err != nil {
-		return m.failAll(r.withArgumentPaths(f.err))
-	}
-	m.flight = f
-	if err := m.match(f.reply); err != nil {
-		r.observer.Failed(ctx, r.name, err)
-	}
-	for i := range m.matches {
-		m.matches[i].staleAge = f.staleAge
-	}
-	return m.matches
 }

@@ -2,6 +2,7 @@ package resolvers
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
@@ -23,26 +24,24 @@ type matcher struct {
 	*resolver
 	// indexOf numbers the keys of the whole batch. This call's start at first.
 	indexOf map[string]int
-	first   int
-	matches []match
-	flight  *flight
+	keyRange
+	flight *flight
 	// firstItems backs each match's items until it has a second.
 	firstItems []value.Value
 	text       []byte
 	parts      []value.Value
-	reported   *errmap.Error
+	// reported is a failure to log, beside any of the calls themselves.
+	reported *errmap.Error
 }
 
-func (m *matcher) failAll(err *errmap.Error) []match {
+func (m *matcher) failAll(err *errmap.Error) {
 	for i := range m.matches {
 		m.matches[i] = match{err: err, callFailed: true}
 	}
-	return m.matches
 }
 
-// match fills in m.matches, and returns a failure that is worth logging.
-func (m *matcher) match(reply value.Value) *errmap.Error {
-	m.firstItems = make([]value.Value, len(m.matches))
+// add deals out one page. It returns false if that is unusable, and all has failed.
+func (m *matcher) add(reply value.Value) bool {
 	config := m.Batch
 	items, err := reply.Follow(m.Select)
 	if err == nil {
@@ -56,19 +55,38 @@ func (m *matcher) match(reply value.Value) *errmap.Error {
 		err = m.eachKeyed(failures, itemKey, func(i int, failure value.Value) { m.addFailure(i, failure.At(errs.Status)) })
 	}
 	if err != nil {
-		return m.failAll(m.upstream.Errors.BadReply(err))[0].err
+		m.reported = m.upstream.Errors.BadReply(err)
+		m.failAll(m.reported)
 	}
+	return err == nil
+}
 
+// isSettled reports whether no further page could change a match.
+func (m *matcher) isSettled(found match) bool {
+	return found.err != nil || found.items != nil && !m.IsList()
+}
+
+func (m *matcher) isComplete() bool {
+	return !slices.ContainsFunc(m.matches, func(found match) bool { return !m.isSettled(found) })
+}
+
+// finish decides the keys that are still open. If pages were left unread, for
+// the reason in unread, those keys fail, since their items may be on them.
+func (m *matcher) finish(unread *errmap.Error, staleAge time.Duration) {
 	var missing *errmap.Error
 	for i := range m.matches {
-		if found := &m.matches[i]; found.items == nil && found.err == nil && !m.IsList() {
+		found := &m.matches[i]
+		switch found.staleAge = staleAge; {
+		case m.isSettled(*found):
+		case unread != nil:
+			*found = match{err: unread, callFailed: true}
+		case !m.IsList():
 			if missing == nil {
 				missing = m.upstream.Errors.MissingKey()
 			}
 			found.err = missing
 		}
 	}
-	return m.reported
 }
 
 // eachKeyed visits the entries whose keys this call asked for. With no itemKey

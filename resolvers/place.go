@@ -81,8 +81,11 @@ func (p place) child(name string) (place, error) {
 }
 
 func (p place) at(path value.Path) (_ place, err error) {
+	if path.InResponse() {
+		return place{}, nil
+	}
 	for _, step := range path {
-		if p.isList && step.Index >= 0 {
+		if p.isList && step.InList() {
 			p = p.item()
 		} else if p, err = p.child(step.Name.String()); err != nil {
 			break

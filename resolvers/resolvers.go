@@ -17,6 +17,7 @@ import (
 	"github.com/breakwater-graphql/breakwater/schema"
 	"github.com/breakwater-graphql/breakwater/upstreams"
 	"github.com/breakwater-graphql/breakwater/upstreams/grpc"
+	"github.com/breakwater-graphql/breakwater/upstreams/oauth"
 	"github.com/breakwater-graphql/breakwater/upstreams/rest"
 )
 
@@ -29,6 +30,13 @@ type Upstream struct {
 	Forward []string
 	// Set holds headers for every call.
 	Set []upstreams.Header
+	// Cookies names the client's cookies to pass on, and Return the headers of a
+	// reply that go back to the client.
+	Cookies, Return []string
+	// Tokens is nil unless calls need an OAuth token.
+	Tokens *oauth.Source
+	// SnakeCase and Form say how a REST service wants its requests.
+	SnakeCase, Form bool
 	// HasCertificate says that the gateway proves itself with mutual TLS.
 	HasCertificate bool
 	// URLSecrets are the credentials in the query of the upstream's URL.
@@ -82,6 +90,9 @@ type resolver struct {
 	observer *telemetry.Operation
 	// references are those that go into the call.
 	references []*schema.Reference
+	// wrapsResponse says that the field's type is made from $response, and so is
+	// there even when the body is a list or is empty.
+	wrapsResponse bool
 	// required are the values of the parent without which no call is made.
 	required []requirement
 	headers  headerRules
@@ -151,7 +162,7 @@ func (r *resolver) bind(services map[string]*Upstream, replies *replyCheck) (pro
 	case r.GRPC != nil && u.REST != nil:
 		problems.Addf(r.At("upstream"), "%s is a REST upstream; use @rest, or give it a grpc:// url", r.Upstream)
 	case u.REST != nil:
-		r.bindREST()
+		r.bindREST(&problems)
 	case u.Descriptors != nil:
 		reply = r.bindGRPC(&problems)
 	default:
@@ -160,7 +171,8 @@ func (r *resolver) bind(services map[string]*Upstream, replies *replyCheck) (pro
 	if r.upstream != nil {
 		r.headers = newHeaderRules(r.upstream, r.Binding, &problems)
 	}
-	r.required = requirements(r.Binding, r.references)
+	r.wrapsResponse = !r.IsList() && r.schema.ReadsResponse(r.schema.Public.Types[r.Field.Type.Name()])
+	r.required = r.requirements()
 	replies.binding(r.Binding, reply, &problems)
 	return problems
 }

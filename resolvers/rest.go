@@ -3,11 +3,10 @@ package resolvers
 import (
 	"bytes"
 	"net/http"
-	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/problem"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/schema"
 	"github.com/breakwater-graphql/breakwater/upstreams"
@@ -20,114 +19,79 @@ type restEncoder struct {
 	query []schema.Parameter
 }
 
-func (r *resolver) bindREST() {
+func (r *resolver) bindREST(problems *problem.List) {
 	method := r.REST.Method
 	e, operation := restEncoder{resolver: r}, method+" "
 	for _, part := range r.REST.Path {
 		if operation += part.Literal; part.Reference != nil {
 			operation += "{}"
 		}
-		e.path = append(e.path, schema.TextPart{Literal: escapeLiteral(part.Literal, ""), Reference: part.Reference})
+		e.path = append(e.path, schema.TextPart{Literal: escapeLiteral(part.Literal, ""), Reference: part.Reference, KeepSlashes: part.KeepSlashes})
 	}
 	for _, p := range r.REST.Query {
+		if r.upstream.SnakeCase && !p.Verbatim {
+			p.Name = value.SnakeCase(p.Name)
+		}
 		p.Name, p.Separator = escapeLiteral(p.Name, "&=+"), escapeLiteral(p.Separator, "&=+")
 		e.query = append(e.query, p)
+	}
+	if r.upstream.Form && !r.mayBeObject(r.REST.Body) {
+		problems.Addf(r.At("body"), "%s takes forms, so the body must be an object; name its fields, as in {name: \"$args.name\"}", r.Upstream)
 	}
 	r.operation, _, _ = strings.Cut(operation, "?") // a query may hold a key
 	r.endpoint, r.encode = r.upstream.REST.Endpoint(method), e.encode
 	r.setIdempotence(method == http.MethodGet, method == http.MethodPut || method == http.MethodDelete)
 }
 
+func (r *resolver) mayBeObject(body schema.Template) bool {
+	switch body := body.(type) {
+	case nil, schema.Object:
+		return true
+	case *schema.Reference:
+		t := r.schema.ArgumentType(r.Field, body)
+		return body.Source != schema.Keys && (t == nil || t.Elem == nil && !r.schema.Public.Types[t.Name()].BuiltIn)
+	}
+	return false
+}
+
 func (e restEncoder) encode(s *scope, call *upstreams.Call) *errmap.Error {
+	s.snakeCase = e.upstream.SnakeCase
+	defer func() { s.snakeCase = false }()
 	target := make([]byte, 0, 256)
 	for _, part := range e.path {
 		if target = append(target, part.Literal...); part.Reference == nil {
 			continue
 		}
 		text := string(appendPlain(nil, s.read(part.Reference), ","))
-		// Any of these would make the path name some other resource.
-		if text == "" || (text == "." || text == "..") && bytes.IndexByte(target, '?') < 0 {
-			return e.invalidValue(part.Reference, "a value for the path", `must not be null, empty, "." or ".."`)
+		for more := true; more; {
+			segment := text
+			if more = false; part.KeepSlashes {
+				segment, text, more = strings.Cut(text, "/")
+			}
+			// Any of these would make the path name some other resource.
+			if segment == "" || (segment == "." || segment == "..") && bytes.IndexByte(target, '?') < 0 {
+				return e.invalidValue(part.Reference, "a value for the path", `must not be null, or have a segment that is empty, "." or ".."`)
+			}
+			if target = appendEscaped(target, segment); more {
+				target = append(target, '/')
+			}
 		}
-		target = appendEscaped(target, text)
 	}
-	query := queryString{target, bytes.IndexByte(target, '?') >= 0}
+	query := queryString{target: target, started: bytes.IndexByte(target, '?') >= 0}
 	for _, p := range e.query {
 		query.add(p.Name, p.Separator, s.evaluate(p.Value))
 	}
 	call.Target, call.ReadOnly = string(query.target), !e.write
 	// To report a write, many servers send "OK" or "Created".
 	call.BodyOptional = e.write && len(e.Select) == 0 && e.Field.Type.NamedType == "Boolean"
-	if body := s.evaluate(e.REST.Body); body.Kind() != value.Absent {
+	switch body := s.evaluate(e.REST.Body); {
+	case body.Kind() == value.Absent:
+	case !e.upstream.Form:
 		call.Body = body.AppendJSON(make([]byte, 0, 256))
+	case body.Kind() == value.Object || body.IsNil():
+		call.Body, call.ContentType = encodeForm(body), "application/x-www-form-urlencoded"
+	default:
+		return e.invalidValue(e.REST.Body, "the body", "must be an object")
 	}
 	return nil
-}
-
-type queryString struct {
-	target  []byte
-	started bool
-}
-
-// add takes an escaped name and separator. It leaves nulls out, repeats the name
-// for a list, and writes an object's members as name[key].
-func (q *queryString) add(name, separator string, v value.Value) {
-	switch kind := v.Kind(); {
-	case v.IsNil():
-	case kind == value.Object:
-		for key, member := range v.Members() {
-			inner := string(appendEscaped(nil, string(key)))
-			if name != "" {
-				inner = name + "[" + inner + "]"
-			}
-			q.add(inner, separator, member)
-		}
-	case kind == value.List:
-		index, joining := 0, false
-		for item := range v.Items() {
-			switch {
-			case item.Kind() >= value.List:
-				q.add(name+"["+strconv.Itoa(index)+"]", separator, item)
-				joining = false
-			case joining && !item.IsNil():
-				q.target = appendEscapedText(append(q.target, separator...), item)
-			case !item.IsNil():
-				q.add(name, separator, item)
-				joining = separator != ""
-			}
-			index++
-		}
-	default:
-		lead := byte('?')
-		if q.started {
-			lead = '&'
-		}
-		q.target, q.started = appendEscapedText(append(append(append(q.target, lead), name...), '='), v), true
-	}
-}
-
-func appendEscapedText(dst []byte, scalar value.Value) []byte {
-	var room [64]byte
-	return appendEscaped(dst, string(scalar.AppendText(room[:0])))
-}
-
-// appendEscaped leaves nothing that has a meaning in a path or a query.
-func appendEscaped(dst []byte, text string) []byte {
-	return append(dst, strings.ReplaceAll(url.QueryEscape(text), "+", "%20")...)
-}
-
-// escapeLiteral keeps what the schema's author wrote, escapes included, except
-// for what no URL can hold and for the characters in also.
-func escapeLiteral(literal, also string) string {
-	var out []byte
-	for i := range len(literal) {
-		c := literal[i : i+1]
-		_, err := url.PathUnescape(literal[i:min(i+3, len(literal))])
-		if c <= " " || c >= "\x7f" || strings.Contains("\"#<>\\^`{|}"+also, c) || c == "%" && err != nil {
-			out = appendEscaped(out, c)
-		} else {
-			out = append(out, c...)
-		}
-	}
-	return string(out)
 }

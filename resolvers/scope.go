@@ -2,7 +2,6 @@ package resolvers
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/breakwater-graphql/breakwater/internal/engine"
@@ -13,8 +12,10 @@ import (
 // scope is what a template's references read. One goroutine uses it at a time.
 type scope struct {
 	engine.Input
-	keys    value.Value
-	headers http.Header
+	keys, page value.Value
+	// snakeCase respells the keys of templates and of input objects.
+	snakeCase bool
+	headers   http.Header
 	// doc holds what evaluation builds.
 	doc *value.Doc
 }
@@ -43,7 +44,7 @@ func (s *scope) evaluate(template schema.Template) value.Value {
 		object := s.doc.Object()
 		for _, entry := range t {
 			if v := s.evaluate(entry.Value); v.Kind() != value.Absent {
-				object.Set(entry.Name, v)
+				object.Set(s.spell(entry.Name), v)
 			}
 		}
 		return object
@@ -54,7 +55,22 @@ func (s *scope) evaluate(template schema.Template) value.Value {
 func (s *scope) read(r *schema.Reference) value.Value {
 	switch r.Source {
 	case schema.Args:
+		if s.snakeCase {
+			return s.respell(exactlyAt(s.Args, r.Path), r.Shape)
+		}
 		return exactlyAt(s.Args, r.Path)
+	case schema.Mask:
+		return s.mask(exactlyAt(s.Args, r.Path), r.Shape)
+	case schema.Page:
+		return s.page.At(r.Path)
+	case schema.Carried:
+		if v := s.Carried.At(r.Path); !v.IsNil() {
+			return v
+		}
+	case schema.Cookies:
+		if text, found := cookie(s.headers, r.Path[0].Name.String()); found {
+			return s.doc.String(text)
+		}
 	case schema.Parent:
 		return s.Parent.At(r.Path)
 	case schema.Keys:
@@ -119,57 +135,4 @@ func appendPlain(dst []byte, v value.Value, separator string) []byte {
 	default:
 		return v.AppendText(dst)
 	}
-}
-
-// requirement is a value of the parent that a call depends on.
-type requirement struct {
-	path value.Path
-	// mayBeEmpty is true in a JSON body. Anywhere else a list or an object with
-	// nothing in it is not sent, which would leave the call unfiltered.
-	mayBeEmpty bool
-}
-
-func requirements(b *schema.Binding, references []*schema.Reference) []requirement {
-	var inBody []*schema.Reference
-	if b.REST != nil {
-		inBody = schema.References(b.REST.Body)
-	}
-	var required []requirement
-	for _, r := range references {
-		if r.Source == schema.Parent {
-			required = append(required, requirement{r.Path, slices.Contains(inBody, r)})
-		}
-	}
-	return required
-}
-
-// withoutCall returns the field's value for a parent that lacks something which
-// the call depends on.
-func (r *resolver) withoutCall(parent value.Value) (v value.Value, lacking bool) {
-	for _, required := range r.required {
-		switch v := parent.At(required.path); {
-		case v.IsNil():
-			return value.NullValue(), true
-		case required.mayBeEmpty || v.Kind() == value.Object && r.GRPC != nil || hasScalar(v):
-		case r.IsList() && v.Kind() == value.List:
-			return value.EmptyList(), true
-		default:
-			return value.NullValue(), true
-		}
-	}
-	return value.Value{}, false
-}
-
-func hasScalar(v value.Value) bool {
-	for item := range v.Items() {
-		if hasScalar(item) {
-			return true
-		}
-	}
-	for _, member := range v.Members() {
-		if hasScalar(member) {
-			return true
-		}
-	}
-	return v.IsScalar()
 }

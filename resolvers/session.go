@@ -22,6 +22,8 @@ type session struct {
 
 	mu      sync.Mutex
 	flights map[flightKey]*flight
+	// returned is the header of the client's response, or nil.
+	returned http.Header
 	// docs hold the values that the response will be written from.
 	docs []*value.Doc
 }
@@ -34,6 +36,7 @@ func (set *Set) Open(ctx context.Context, headers http.Header) engine.Session {
 	s.Set, s.headers, s.request = set, headers, new(policy.Request)
 	s.allowance.reset(set.options)
 	s.experiment, _ = ctx.Value(experimentKey{}).(*Experiment)
+	s.returned, _ = ctx.Value(returnedKey{}).(http.Header)
 	return s
 }
 
@@ -45,13 +48,17 @@ func (s *session) Close() {
 	if len(s.docs) <= cheapToClear && len(s.flights) <= cheapToClear {
 		clear(s.docs)
 		clear(s.flights)
-		s.Set, s.headers, s.experiment, s.docs = nil, nil, nil, s.docs[:0]
+		s.Set, s.headers, s.experiment, s.returned, s.docs = nil, nil, nil, nil, s.docs[:0]
 		sessions.Put(s)
 	}
 }
 
 func (s *session) Resolve(ctx context.Context, binding *schema.Binding, inputs []engine.Input, results []engine.Result) {
-	switch r := s.experiment.apply(s.resolvers[binding.Index]); {
+	r := s.experiment.apply(s.resolvers[binding.Index])
+	if r.Carry != nil {
+		defer s.carry(r, inputs)
+	}
+	switch {
 	case r.unusable != nil:
 		r.observer.Failed(ctx, r.name, r.unusable)
 		for i := range results {

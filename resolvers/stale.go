@@ -43,7 +43,7 @@ func (r *resolver) keepsStale() bool { return r.policy.Stale.MaxAge > 0 && !r.wr
 
 // update remembers a flight's reply, or puts an earlier one in place of its failure.
 func (store *StaleStore) update(r *resolver, f *flight, reply *value.Doc) {
-	key := staleKey(sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", r.Upstream, r.operation, f.key.target, f.key.headers, f.key.body)))
+	key := staleKey(sha256.Sum256(fmt.Appendf(nil, "%q %q %t %t %q %q %q", r.Upstream, r.operation, f.key.readsResponse, f.key.isBatch, f.key.target, f.key.headers, f.key.body)))
 	switch {
 	case f.err == nil:
 		if _, misfit := f.reply.Follow(r.Select); misfit == nil {

@@ -120,7 +120,7 @@ func (l *loader) text(name string, v *ast.Value) string {
 func (l *loader) path(name string, v *ast.Value) value.Path {
 	text := l.text(name, v)
 	if len(text) > 0 && text[0] == '$' && v.Kind != ast.EnumValue {
-		if _, isReference := sources[sourceName(text)]; isReference {
+		if _, isReference := sources[sourceName(text)]; isReference && sourceName(text) != "response" {
 			l.addf(v.Position, "%s is a path such as \"address.city\", not a reference; drop %q", name, "$"+sourceName(text)+".")
 		}
 	}
@@ -128,7 +128,16 @@ func (l *loader) path(name string, v *ast.Value) value.Path {
 	if err != nil {
 		l.addf(v.Position, "%v", err)
 	}
+	l.checkResponsePath(v.Position, path)
 	return path
+}
+
+var responseParts = []string{"body", "headers", "links", "status"}
+
+func (l *loader) checkResponsePath(at *ast.Position, path value.Path) {
+	if len(path) > 1 && path.InResponse() && !slices.Contains(responseParts, path[1].Name.String()) {
+		l.addf(at, "$response has no %q; %s", path[1].Name, problem.Suggest(path[1].Name.String(), responseParts))
+	}
 }
 
 // literal converts a scalar. It gives Absent for a list or an object.

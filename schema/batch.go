@@ -5,10 +5,14 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
-const defaultBatchSize = 100
+const (
+	defaultBatchSize = 100
+	defaultMaxPages  = 50
+)
 
 // Batch says how one call serves many parents.
 type Batch struct {
@@ -25,6 +29,14 @@ type Batch struct {
 	Max int
 	// Errors is nil if the reply has no failures for single keys.
 	Errors *BatchErrors
+	// SplitOn lists the failures of a whole call that may be due to one key.
+	SplitOn []errmap.Category
+
+	// Next, if not nil, leads from the top of a reply to the next call's $page.
+	Next value.Path
+	// More, if not nil, leads to a boolean that says whether there is a next page.
+	More     value.Path
+	MaxPages int
 }
 
 // BatchErrors says where a reply reports the failures of single keys.
@@ -54,7 +66,7 @@ func (l *loader) batch(v *ast.Value) *Batch {
 	if v == nil {
 		return nil
 	}
-	args, ok := l.objectArguments("batch", v, "key", "itemKey", "select", "max", "errors")
+	args, ok := l.objectArguments("batch", v, "key", "itemKey", "select", "max", "errors", "splitOn", "next", "more", "maxPages")
 	if !ok {
 		return nil
 	}
@@ -64,6 +76,16 @@ func (l *loader) batch(v *ast.Value) *Batch {
 		ItemKey:   l.itemKey(args),
 		Select:    args.path("select"),
 		Max:       args.positive("max", defaultBatchSize),
+		SplitOn:   []errmap.Category{errmap.NotFound, errmap.PermissionDenied, errmap.InvalidArgument},
+		Next:      args.path("next"),
+		More:      args.path("more"),
+		MaxPages:  args.positive("maxPages", defaultMaxPages),
+	}
+	if args.has("splitOn") {
+		b.SplitOn = l.categories("splitOn", args.values["splitOn"])
+	}
+	if !args.has("next") && (args.has("more") || args.has("maxPages")) {
+		l.addf(v.Position, "more and maxPages go with next, the path to the next page's token")
 	}
 	for _, item := range items(args.values["key"]) {
 		key := l.template(item)

@@ -31,6 +31,12 @@ type Binding struct {
 	NullOn  []errmap.Category
 	// Idempotent is nil unless the directive says.
 	Idempotent *bool
+	// IdempotencyKey may be nil. It is among Headers too.
+	IdempotencyKey Template
+	// Carry is what the fields beneath this one can read as $carry.
+	Carry Object
+	// ReadsResponse says that some path needs the reply's status or headers.
+	ReadsResponse bool
 	// Policy, if not nil, overrides keys of the upstream's `policy`.
 	Policy *ast.Value
 
@@ -59,6 +65,8 @@ type Parameter struct {
 	// Name is empty if Value is an object whose members are the parameters.
 	Name  string
 	Value Template
+	// Verbatim says that Name was given as a string, and is never respelled.
+	Verbatim bool
 	// Separator joins a list into one value. If empty, the parameter repeats.
 	Separator string
 }
@@ -91,6 +99,15 @@ func (b *Binding) References() []*Reference {
 	return References(templates...)
 }
 
+// AllReferences adds those of a batch's key and of carry to [Binding.References].
+func (b *Binding) AllReferences() []*Reference {
+	all := append(b.References(), References(b.Carry)...)
+	if b.Batch != nil {
+		all = append(all, References(b.Batch.Key...)...)
+	}
+	return all
+}
+
 func (l *loader) compileBinding(owner *ast.Definition, field *ast.FieldDefinition, protocol string, args arguments) {
 	before := len(l.problems)
 	args.require("upstream")
@@ -107,6 +124,13 @@ func (l *loader) compileBinding(owner *ast.Definition, field *ast.FieldDefinitio
 		Idempotent: args.boolean("idempotent"),
 		Policy:     args.values["policy"],
 		arguments:  args,
+	}
+	if b.IdempotencyKey = l.template(args.values["idempotencyKey"]); b.IdempotencyKey != nil {
+		b.Headers = append(b.Headers, Parameter{At: args.position("idempotencyKey"), Name: "idempotency-key", Value: b.IdempotencyKey})
+	}
+	var isObject bool
+	if b.Carry, isObject = l.template(args.values["carry"]).(Object); !isObject && args.has("carry") {
+		l.addf(args.position("carry"), `carry must be an object, as in {owner: "$args.owner"}`)
 	}
 	if protocol == "grpc" {
 		b.GRPC = l.grpc(args)
@@ -167,7 +191,9 @@ func (l *loader) parameters(argument string, v *ast.Value) []Parameter {
 		for _, item := range items(v) {
 			if args, ok := l.objectArguments("an item of "+argument, item, "name", "value", "separator"); ok {
 				args.require("name", "value")
-				list = append(list, Parameter{item.Position, args.text("name"), l.template(args.values["value"]), args.text("separator")})
+				list = append(list, Parameter{
+					At: item.Position, Name: args.text("name"), Value: l.template(args.values["value"]), Verbatim: true, Separator: args.text("separator"),
+				})
 			}
 		}
 		return list

@@ -3,8 +3,6 @@ package schema
 import (
 	"slices"
 
-	"github.com/vektah/gqlparser/v2/ast"
-
 	"github.com/breakwater-graphql/breakwater/internal/problem"
 )
 
@@ -14,6 +12,15 @@ func (l *loader) checkBinding(b *Binding, complete bool) {
 	references := b.References()
 	for _, r := range references {
 		l.checkReference(b, r)
+	}
+	for _, r := range References(b.Carry) {
+		l.checkPerInput(b, "carry", r)
+	}
+	if b.IdempotencyKey != nil && len(References(b.IdempotencyKey)) == 0 {
+		l.addf(b.arguments.position("idempotencyKey"), `a fixed key would make every write the same one; take it from the client, as in "$args.key"`)
+	}
+	if b.IdempotencyKey != nil && (b.Idempotent != nil || !b.IsMutation) {
+		l.addf(b.arguments.position("idempotencyKey"), "idempotencyKey decides whether a mutation is idempotent; it is not for a query, and does not go with idempotent")
 	}
 	if b.NullOn != nil && b.Field.Type.NonNull {
 		l.addf(b.arguments.position("nullOn"), "nullOn gives a null, which %s does not allow; drop the !", b.Field.Type)
@@ -26,11 +33,7 @@ func (l *loader) checkBinding(b *Binding, complete bool) {
 	}
 	at := b.arguments.position("batch")
 	for _, r := range References(b.Batch.Key...) {
-		if r.Source == Keys {
-			l.addf(r.At, "a batch's key cannot be made of $keys; use $parent or $args")
-		} else {
-			l.checkReference(b, r)
-		}
+		l.checkPerInput(b, "a batch's key", r)
 	}
 	if b.IsMutation {
 		l.addf(at, "mutations run one at a time, and so cannot be batched; remove batch")
@@ -38,13 +41,39 @@ func (l *loader) checkBinding(b *Binding, complete bool) {
 	if complete && !slices.ContainsFunc(references, func(r *Reference) bool { return r.Source == Keys }) {
 		l.addf(at, `the call never sends the batch's keys; use "$keys" in it`)
 	}
+	if complete && b.Batch.Next != nil && !slices.ContainsFunc(references, func(r *Reference) bool { return r.Source == Page }) {
+		l.addf(at, `the call never sends what next reads; use "$page" in it`)
+	}
+}
+
+// checkPerInput checks a reference that is read before there is any call.
+func (l *loader) checkPerInput(b *Binding, what string, r *Reference) {
+	if r.Source == Keys || r.Source == Page {
+		l.addf(r.At, "%s cannot be made of %s; use $parent or $args", what, r)
+	} else {
+		l.checkReference(b, r)
+	}
 }
 
 func (l *loader) checkReference(b *Binding, r *Reference) {
 	switch r.Source {
-	case Args:
-		if _, fault := l.schema.argumentType(b.Field, r); fault != "" {
+	case Args, Mask:
+		t, fault := l.schema.argumentType(b.Field, r)
+		if fault != "" {
 			l.addf(r.At, "%s: %s", r, fault)
+		} else if t != nil || len(r.Path) == 0 {
+			r.Shape = l.inputShape(b.Field, t)
+		}
+		if r.Source == Mask && fault == "" {
+			l.checkMask(r, t)
+		}
+	case Page:
+		if b.Batch == nil || b.Batch.Next == nil {
+			l.addf(r.At, "$page needs batch.next, the path to the next page's token")
+		}
+	case Carried:
+		if len(r.Path) == 0 {
+			l.addf(r.At, "$carry needs the name of what an ancestor carries, as in $carry.owner")
 		}
 	case Parent:
 		if b.Owner == l.schema.Public.Query || b.IsMutation {
@@ -62,7 +91,7 @@ func (l *loader) checkReference(b *Binding, r *Reference) {
 		case !slices.Contains(b.Batch.PartNames(), r.Path.String()):
 			l.addf(r.At, "%s: the key has no such part; %s", r, problem.Suggest(r.Path.String(), b.Batch.PartNames()))
 		}
-	case Headers:
+	case Headers, Cookies:
 	}
 }
 
@@ -72,8 +101,7 @@ func (l *loader) checkURL(b *Binding) {
 		if r.Source == Keys {
 			return len(r.Path) == 0 && b.Batch != nil && b.Batch.Composite
 		}
-		t := l.schema.ArgumentType(b.Field, r)
-		return r.Source == Args && len(r.Path) == 0 || t != nil && l.schema.Public.Types[t.Name()].Kind == ast.InputObject
+		return r.Source == Args && r.Shape != nil
 	}
 	for _, r := range References(b.REST.Path) {
 		if isObject(r) {
@@ -90,69 +118,4 @@ func (l *loader) checkURL(b *Binding) {
 			l.addf(r.At, "a composite key does not fit in one parameter; send each part by its itemKey, as in $keys.sku")
 		}
 	}
-}
-
-// ArgumentType returns the type that a reference to one of a field's arguments
-// has. It is nil for $args itself, inside a custom scalar, and for any other
-// source.
-func (s *Schema) ArgumentType(field *ast.FieldDefinition, r *Reference) *ast.Type {
-	t, _ := s.argumentType(field, r)
-	return t
-}
-
-func (s *Schema) argumentType(field *ast.FieldDefinition, r *Reference) (t *ast.Type, fault string) {
-	if r.Source != Args {
-		return nil, ""
-	}
-	for _, step := range r.Path {
-		name := step.Name.String()
-		switch {
-		case t == nil:
-		case t.Elem != nil && step.Index >= 0:
-			t = t.Elem
-			continue
-		case t.Elem == nil && s.Public.Types[t.Name()].Kind == ast.Scalar && !s.Public.Types[t.Name()].BuiltIn:
-			return nil, ""
-		case t.Elem != nil || s.Public.Types[t.Name()].Kind != ast.InputObject:
-			return nil, t.String() + " has no fields; end the path before " + name
-		}
-		inputs := s.Inputs(field, t)
-		i := slices.IndexFunc(inputs, func(in Input) bool { return in.Name == name })
-		if i < 0 {
-			names := make([]string, len(inputs))
-			for i, in := range inputs {
-				names[i] = in.Name
-			}
-			owner := "the arguments of " + field.Name
-			if t != nil {
-				owner = "the fields of " + t.Name()
-			}
-			return nil, name + " is not among " + owner + "; " + problem.Suggest(name, names)
-		}
-		t = inputs[i].Type
-	}
-	return t, ""
-}
-
-// Input is an argument, or a field of an input object.
-type Input struct {
-	Name    string
-	Type    *ast.Type
-	Default *ast.Value
-}
-
-// Inputs returns the fields of the input type t or, if t is nil, the arguments
-// of field.
-func (s *Schema) Inputs(field *ast.FieldDefinition, t *ast.Type) []Input {
-	var inputs []Input
-	if t == nil {
-		for _, arg := range field.Arguments {
-			inputs = append(inputs, Input{arg.Name, arg.Type, arg.DefaultValue})
-		}
-		return inputs
-	}
-	for _, f := range s.Public.Types[t.Name()].Fields {
-		inputs = append(inputs, Input{f.Name, f.Type, f.DefaultValue})
-	}
-	return inputs
 }

@@ -2,13 +2,14 @@ package schema
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
-var commonArguments = []string{"upstream", "select", "batch", "headers", "nullOn", "idempotent", "policy"}
+var commonArguments = []string{"upstream", "select", "batch", "headers", "nullOn", "idempotent", "idempotencyKey", "carry", "policy"}
 
 // directiveArguments lists the gateway's directives. They are taken out of the
 // document before it is validated and have no input types, so nothing of them
@@ -70,7 +71,10 @@ func (l *loader) compile(use directiveUse) {
 		l.addf(d.Position, "%s.%s may have only one of @rest, @grpc and @from; to reach into a reply, use select", owner.Name, use.field.Name)
 	case d.Name == "from":
 		args.require("path")
-		l.schema.from[use.field] = args.path("path")
+		path := args.path("path")
+		if l.schema.from[use.field] = path; len(path) == 1 && path.InResponse() {
+			l.addf(d.Position, "name a part of $response: %s", strings.Join(responseParts, ", "))
+		}
 	default:
 		l.compileBinding(owner, use.field, d.Name, args)
 	}

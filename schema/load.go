@@ -22,6 +22,7 @@ import (
 func Load(sources ...*ast.Source) (*Schema, problem.List) {
 	l := &loader{
 		literals: value.NewDoc(),
+		shapes:   map[*ast.Definition]InputShape{},
 		schema: &Schema{
 			bindings: map[*ast.FieldDefinition]*Binding{},
 			from:     map[*ast.FieldDefinition]value.Path{},
@@ -53,12 +54,15 @@ func Load(sources ...*ast.Source) (*Schema, problem.List) {
 	}
 	l.checkRoots()
 	l.checkDefaults()
+	l.checkCarried()
+	l.markResponseReaders()
 	return l.schema, l.problems
 }
 
 type loader struct {
 	schema   *Schema
 	literals *value.Doc
+	shapes   map[*ast.Definition]InputShape
 	problems problem.List
 }
 

@@ -35,7 +35,7 @@ func (s *Schema) From(field *ast.FieldDefinition) value.Path {
 	if path, ok := s.from[field]; ok {
 		return path
 	}
-	return value.Path{{Name: value.NewName(field.Name), Index: -1}}
+	return value.Key(field.Name)
 }
 
 // When returns the rule that recognises an object type, or nil.

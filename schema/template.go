@@ -22,8 +22,11 @@ type Literal struct{ Value value.Value }
 type Reference struct {
 	At     *ast.Position
 	Source Source
-	// Path leads into the source. For Headers it is one lower-case name.
+	// Path leads into the source. For Headers it is one lower-case name, and for
+	// Cookies one name. For Mask it leads into the arguments.
 	Path value.Path
+	// Shape is set for Args and Mask if the value is made of input objects.
+	Shape InputShape
 }
 
 // Text is a string with references interpolated.
@@ -33,6 +36,8 @@ type Text []TextPart
 type TextPart struct {
 	Literal   string
 	Reference *Reference
+	// KeepSlashes is true for {+$…}, whose value is several segments of a path.
+	KeepSlashes bool
 }
 
 // List is a list of templates.
@@ -63,11 +68,31 @@ const (
 	Parent  Source = "parent"
 	Keys    Source = "keys"
 	Headers Source = "headers"
+	Cookies Source = "cookies"
+	// Carried values come from the carry of an ancestor.
+	Carried Source = "carry"
+	// Page is what batch.next read from the page before.
+	Page Source = "page"
+	// Mask is the paths that are set in an input object.
+	Mask Source = "mask"
 )
 
-var sources = map[string]Source{"args": Args, "parent": Parent, "keys": Keys, "headers": Headers}
+var sources = map[string]Source{
+	"args": Args, "parent": Parent, "keys": Keys, "headers": Headers, "cookies": Cookies,
+	"carry": Carried, "page": Page, "mask": Mask,
+	"response": Parent, // the one that the parent came in
+}
+
+// Varies reports whether the source can differ between one field's inputs.
+func (s Source) Varies() bool { return s == Args || s == Parent || s == Carried || s == Mask }
 
 func (r *Reference) String() string {
+	switch {
+	case r.Path.InResponse():
+		return r.Path.String()
+	case r.Source == Mask:
+		return "$mask.args." + r.Path.String()
+	}
 	return strings.TrimSuffix("$"+string(r.Source)+"."+r.Path.String(), ".")
 }
 
@@ -146,12 +171,13 @@ func (l *loader) interpolated(at *ast.Position, rest string) Text {
 		switch {
 		case strings.HasPrefix(rest, "$$"):
 			*literal, rest = *literal+"$", rest[2:]
-		case strings.HasPrefix(rest, "{$") && !strings.HasPrefix(rest, "{$$"):
+		case strings.HasPrefix(rest, "{$") && !strings.HasPrefix(rest, "{$$"), strings.HasPrefix(rest, "{+$"):
 			inside, after, closed := strings.Cut(rest[1:], "}")
+			inside, keepSlashes := strings.CutPrefix(inside, "+")
 			if !closed {
 				l.addf(at, "%q is not closed; add }", rest)
 			} else if reference := l.reference(at, inside); reference != nil {
-				text = append(text, TextPart{Reference: reference}, TextPart{})
+				text = append(text, TextPart{Reference: reference, KeepSlashes: keepSlashes}, TextPart{})
 			}
 			rest = after
 		default:
@@ -185,17 +211,33 @@ func (l *loader) reference(at *ast.Position, text string) *Reference {
 		l.addf(at, "%q is more than one reference; to build a string put each in braces, as in \"{$args.a}/{$args.b}\"", text)
 		return nil
 	}
-	if source == Headers {
-		if pathText == "" {
-			l.addf(at, "$headers needs the name of a header, as in $headers.x-tenant")
+	r := &Reference{At: at, Source: source}
+	switch source {
+	case Headers, Cookies:
+		if source == Headers {
+			pathText = strings.ToLower(pathText)
+		}
+		if r.Path = value.Key(pathText); pathText != "" {
+			return r
+		}
+		l.addf(at, "$%s needs a name after a dot", name)
+		return nil
+	case Mask:
+		var ok bool
+		if pathText, ok = strings.CutPrefix(pathText, "args."); !ok {
+			l.addf(at, "$mask lists what is set in an argument, as in $mask.args.input")
 			return nil
 		}
-		return &Reference{at, source, value.Path{{Name: value.NewName(strings.ToLower(pathText)), Index: -1}}}
+	default:
+		if name == "response" {
+			pathText = text
+		}
 	}
-	path, err := value.ParsePath(pathText)
-	if err != nil {
+	var err error
+	if r.Path, err = value.ParsePath(pathText); err != nil {
 		l.addf(at, "%v", err)
 		return nil
 	}
-	return &Reference{at, source, path}
+	l.checkResponsePath(at, r.Path)
+	return r
 }

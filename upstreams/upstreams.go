@@ -5,6 +5,7 @@ package upstreams
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/value"
@@ -25,6 +26,8 @@ type Call struct {
 	// Headers have lower-case names and values that the protocol can carry.
 	Headers []Header
 	Body    []byte
+	// ContentType is that of an HTTP body. It is JSON if empty.
+	ContentType string
 	// ReadOnly says that the call changes nothing.
 	ReadOnly bool
 	// BodyOptional says that a success counts as empty if its body is not JSON.
@@ -37,6 +40,20 @@ type Attempt struct {
 	Traceparent, Tracestate string
 	// FreshConnection asks for a connection that has not lain idle.
 	FreshConnection bool
+	// Head, if not nil, is filled in from the reply, even if that is a failure.
+	Head *Head
+}
+
+// Head is what comes with a reply beside its body.
+type Head struct {
+	// OnlyIfLinked is set by a caller that needs the rest only when there is a
+	// Link header. Copying headers is a large part of the cost of a small call.
+	OnlyIfLinked bool
+
+	// Status is 0 for gRPC.
+	Status int
+	// Header holds, for gRPC, both headers and trailers.
+	Header http.Header
 }
 
 // Header is an HTTP header, or an entry of gRPC metadata.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,6 +18,13 @@ type Headers struct {
 	// Forward lists the client's headers to pass on, each once.
 	Forward []string          `yaml:"forward"`
 	Set     map[string]string `yaml:"set"`
+	// Return lists the headers of a reply that go back to the client.
+	Return []string `yaml:"return"`
+}
+
+// Cookies lists the client's cookies to pass on.
+type Cookies struct {
+	Forward []string `yaml:"forward"`
 }
 
 // gRPC metadata is narrower than HTTP headers are.
@@ -53,7 +61,35 @@ func (c checker) checkHeaders(path keyPath, u *Upstream) {
 			set[name] = value
 		}
 	}
-	u.Headers = Headers{Forward: forward, Set: set}
+	u.Headers = Headers{Forward: forward, Set: set, Return: c.checkReturned(path.child("return"), u.Headers.Return)}
+}
+
+func (c checker) checkReturned(path keyPath, names []string) (returned []string) {
+	for i, name := range names {
+		item, name := path.child(strconv.Itoa(i)), strings.ToLower(name)
+		switch err := upstreams.CheckHeaderName(name); {
+		case err != nil:
+			c.fault(item, "%v", err)
+		case strings.Contains(name, "*"):
+			c.fault(item, "takes no wildcard; list each header by name")
+		case slices.Contains([]string{"content-type", "content-encoding", "cache-control", "expires", "etag", "last-modified"}, name) || strings.HasPrefix(name, "access-control-"):
+			c.fault(item, "describes one upstream's reply, and would be taken to describe the whole response; read it in a field with $response.headers.%s", name)
+		case !slices.Contains(returned, name):
+			returned = append(returned, name)
+		}
+	}
+	return returned
+}
+
+func (c checker) checkCookies(path keyPath, u *Upstream) {
+	for i, name := range u.Cookies.Forward {
+		if (&http.Cookie{Name: name}).Valid() != nil || strings.Contains(name, "*") { //nolint:gosec // only the name is looked at
+			c.fault(path.child(strconv.Itoa(i)), "is not the name of a cookie; list each one in full")
+		}
+	}
+	if len(u.Cookies.Forward) > 0 && slices.Contains(u.Headers.Forward, "cookie") {
+		c.fault(path, "has no effect while headers.forward passes on every cookie; remove one of the two")
+	}
 }
 
 func (c checker) checkHeaderName(path keyPath, name string, u *Upstream) bool {

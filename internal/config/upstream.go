@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
 	"github.com/breakwater-graphql/breakwater/policy"
 )
@@ -27,18 +26,17 @@ type Upstream struct {
 	ImportPaths   []string `yaml:"import_paths"`
 	DescriptorSet string   `yaml:"descriptor_set"`
 	Headers       Headers  `yaml:"headers"`
-	TLS           TLS      `yaml:"tls"`
-	Errors        Errors   `yaml:"errors"`
+	Cookies       Cookies  `yaml:"cookies"`
+	Auth          Auth     `yaml:"auth"`
+	// Names and Encoding say how a REST service wants its requests.
+	Names    string `yaml:"names" choices:"as_written snake_case"`
+	Encoding string `yaml:"encoding" choices:"json form"`
+	TLS      TLS    `yaml:"tls"`
+	Errors   Errors `yaml:"errors"`
 	// Policy is the global one with this upstream's keys on top.
 	Policy policy.Config `yaml:"policy"`
 
 	tlsConfig *tls.Config
-}
-
-// Errors says how much of an upstream's errors clients see.
-type Errors struct {
-	Messages errmap.Messages `yaml:"messages" choices:"safe trust hide"`
-	Metadata []string        `yaml:"metadata"`
 }
 
 // IsGRPC reports whether the upstream speaks gRPC rather than REST.
@@ -69,6 +67,10 @@ func (c checker) checkUpstream(name string, u *Upstream) {
 	c.checkURL(path.child("url"), u)
 	c.checkDescriptors(path, u)
 	c.checkHeaders(path.child("headers"), u)
+	c.checkCookies(path.child("cookies", "forward"), u)
+	c.checkErrors(path.child("errors"), u)
+	c.checkAuth(path.child("auth", "oauth2"), u)
+	c.checkRESTOnly(path, u)
 	c.loadTLS(path.child("tls"), u)
 }
 
@@ -88,6 +90,14 @@ func (c checker) checkURL(path keyPath, u *Upstream) {
 	}
 	if u.hasScheme("grpc") && u.URL.Port() == "" {
 		c.fault(path, "plain gRPC has no usual port; add one, like grpc://inventory:9001")
+	}
+}
+
+func (c checker) checkRESTOnly(path keyPath, u *Upstream) {
+	for _, key := range []keyPath{{"names"}, {"encoding"}, {"errors", "code"}, {"errors", "message"}, {"errors", "violations"}, {"errors", "rules"}} {
+		if u.IsGRPC() && c.has(path.child(key...)) {
+			c.fault(path.child(key...), "is only for REST; remove it")
+		}
 	}
 }
 

@@ -36,6 +36,9 @@ type Session interface {
 type Input struct {
 	Parent value.Value
 	Args   value.Value
+	// Carried is what the ancestors have handed down. A binding that has a carry
+	// replaces it, for the fields beneath.
+	Carried value.Value
 }
 
 // Result is a bound field's value, or why it has none.

@@ -54,7 +54,7 @@ func (e *Engine) execute(ctx context.Context, r *request, headers http.Header, w
 func (x *execution) run(ctx context.Context, r *request, w *writer) bool {
 	defer x.abandonOnPanic(ctx)
 	root, parent := r.plan.root, value.EmptyObject()
-	parents := []value.Value{parent}
+	parents := objects{values: []value.Value{parent}}
 	fetched := &fetchedObjects{fields: make([]fetchedField, len(root.fetching))}
 	if r.op.def.Operation != ast.Mutation {
 		x.fetch(ctx, x.gather(nil, root.fetching, parents, fetched.fields))

@@ -28,30 +28,37 @@ type fetchedField struct {
 type site struct {
 	field   *field
 	args    value.Value
-	parents []value.Value
+	parents objects
 	fetched *fetchedField
 }
 
+// objects are the values at one place in the response.
+type objects struct {
+	values []value.Value
+	// carried is what was handed down to each. It is nil if that is nothing.
+	carried []value.Value
+}
+
 // gather appends the sites that can be reached from parents with no call.
-func (x *execution) gather(sites []site, fields []*field, parents []value.Value, fetched []fetchedField) []site {
+func (x *execution) gather(sites []site, fields []*field, parents objects, fetched []fetchedField) []site {
 	for i, f := range fields {
 		args, err := x.arguments(f)
 		switch {
 		case err != nil: // the writer reports it
-		case !x.count(len(parents)):
+		case !x.count(len(parents.values)):
 			return nil
 		case f.def.binding != nil:
 			sites = append(sites, site{f, args, parents, &fetched[i]})
 		default:
-			sites = x.descend(sites, f, &fetched[i], len(parents), func(i int) value.Value { return parents[i].At(f.def.from) })
+			sites = x.descend(sites, f, &fetched[i], parents, func(i int) value.Value { return parents.values[i].At(f.def.from) })
 		}
 	}
 	return sites
 }
 
 // count guards against joins that multiply objects while making few calls.
-func (x *execution) count(objects int) bool {
-	if x.objects.Add(int64(objects)) > int64(x.limits.Objects) {
+func (x *execution) count(more int) bool {
+	if x.objects.Add(int64(more)) > int64(x.limits.Objects) {
 		x.abandon(Exceeded("objects", x.limits.Objects, "the operation joins too many objects"))
 		return false
 	}
@@ -59,19 +66,22 @@ func (x *execution) count(objects int) bool {
 }
 
 // descend gathers beneath a field, which has valueAt(i) on the ith of its parents.
-func (x *execution) descend(sites []site, f *field, fetched *fetchedField, parents int, valueAt func(int) value.Value) []site {
-	s := sorter{byMember: make([][]value.Value, len(f.children)), room: x.limits.Objects}
-	for i := 0; i < parents && s.room >= 0; i++ {
+func (x *execution) descend(sites []site, f *field, fetched *fetchedField, parents objects, valueAt func(int) value.Value) []site {
+	s := sorter{byMember: make([]objects, len(f.children)), room: x.limits.Objects}
+	for i := 0; i < len(parents.values) && s.room >= 0; i++ {
+		if parents.carried != nil {
+			s.carried = &parents.carried[i]
+		}
 		s.add(f.def.typ, valueAt(i))
 	}
 	if s.room < 0 && !x.count(x.limits.Objects+1) {
 		return nil
 	}
 	fetched.children = make([]fetchedObjects, len(f.children))
-	for member, objects := range s.byMember {
-		if fields := f.children[member].fetching; len(objects) > 0 && len(fields) > 0 {
+	for member, found := range s.byMember {
+		if fields := f.children[member].fetching; len(found.values) > 0 && len(fields) > 0 {
 			fetched.children[member].fields = make([]fetchedField, len(fields))
-			sites = x.gather(sites, fields, objects, fetched.children[member].fields)
+			sites = x.gather(sites, fields, found, fetched.children[member].fields)
 		}
 	}
 	return sites
@@ -80,21 +90,25 @@ func (x *execution) descend(sites []site, f *field, fetched *fetchedField, paren
 // sorter finds the objects in a field's values, and sorts them by type. It must
 // accept exactly those that the writer will write.
 type sorter struct {
-	byMember [][]value.Value
+	byMember []objects
+	carried  *value.Value
 	room     int
 }
 
 func (s *sorter) add(t *typeRef, v value.Value) {
 	if t.kind == kindList {
 		if len(s.byMember) == 1 {
-			s.byMember[0] = slices.Grow(s.byMember[0], v.Len())
+			s.byMember[0].values = slices.Grow(s.byMember[0].values, v.Len())
 		}
 		for item := range v.Items() {
 			s.add(t.item, item)
 		}
 	} else if v.Kind() == value.Object {
 		if member := t.named.memberOf(v); member >= 0 {
-			s.byMember[member] = append(s.byMember[member], v)
+			found := &s.byMember[member]
+			if found.values = append(found.values, v); s.carried != nil {
+				found.carried = append(found.carried, *s.carried)
+			}
 			s.room--
 		}
 	}
@@ -138,12 +152,16 @@ func (s site) binding() *schema.Binding { return s.field.def.binding }
 func (x *execution) fetchGroup(ctx context.Context, group []site) {
 	total := 0
 	for _, s := range group {
-		total += len(s.parents)
+		total += len(s.parents.values)
 	}
 	inputs, results := make([]Input, 0, total), make([]Result, total)
 	for _, s := range group {
-		for _, parent := range s.parents {
-			inputs = append(inputs, Input{parent, s.args})
+		for i, parent := range s.parents.values {
+			input := Input{Parent: parent, Args: s.args}
+			if s.parents.carried != nil {
+				input.Carried = s.parents.carried[i]
+			}
+			inputs = append(inputs, input)
 		}
 	}
 	if total > 1 && slices.ContainsFunc(group, func(s site) bool { return s.field.fetchesBelow }) {
@@ -164,11 +182,18 @@ func (x *execution) fetchGroup(ctx context.Context, group []site) {
 
 	var next []site
 	for _, s := range group {
-		own := results[:len(s.parents)]
-		s.fetched.results, results = own, results[len(own):]
+		own := results[:len(s.parents.values)]
+		s.fetched.results = own
 		if s.field.fetchesBelow {
-			next = x.descend(next, s.field, s.fetched, len(own), func(i int) value.Value { return own[i].Value })
+			if s.binding().Carry != nil {
+				s.parents.carried = make([]value.Value, len(own))
+				for i := range own {
+					s.parents.carried[i] = inputs[i].Carried
+				}
+			}
+			next = x.descend(next, s.field, s.fetched, s.parents, func(i int) value.Value { return own[i].Value })
 		}
+		inputs, results = inputs[len(own):], results[len(own):]
 	}
 	x.fetch(ctx, next)
 }

@@ -171,11 +171,11 @@ func (w *writer) value(f *field, t *typeRef, v value.Value, fetched *fetchedFiel
 		if member < 0 {
 			return w.failValue(f, t, "an object that matches none of its types")
 		}
-		var objects *fetchedObjects
+		var beneath *fetchedObjects
 		if f.fetchesBelow {
-			objects = &fetched.children[member]
+			beneath = &fetched.children[member]
 		}
-		ok = w.object(f.children[member], v, objects)
+		ok = w.object(f.children[member], v, beneath)
 	default:
 		if w.out, ok = appendLeaf(w.out, t, v); !ok {
 			return w.failValue(f, t, describeMisfit(t, v))

@@ -28,6 +28,8 @@ type Options struct {
 	// Concurrency is how many requests may be in flight before more are shed.
 	Concurrency int
 	Telemetry   *telemetry.Telemetry
+	// ReturnHeaders is the middleware for upstreams' headers.return, or nil.
+	ReturnHeaders func(http.Handler) http.Handler
 	// Development is the middleware that only `dev` and `demo` have, or nil.
 	Development func(http.Handler) http.Handler
 }
@@ -62,6 +64,7 @@ func New(options Options) *Handler {
 		h.shed,          // before anything is read or parsed
 		preventCSRF,
 		options.Development,
+		options.ReturnHeaders,
 		h.errorBoundary,
 	)
 	return h

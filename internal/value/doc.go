@@ -17,6 +17,9 @@ type Doc struct {
 	Bytes []byte
 	// Root is the document's top value.
 	Root Value
+	// Response is what a path reaches by the step $response, from any value of
+	// the Doc: the status and headers that came with it. It is usually Absent.
+	Response Value
 
 	nodes  []node // nodes[0] is unused, so that 0 can mean "none"
 	refs   []Value
@@ -99,6 +102,7 @@ func (d *Doc) Release() {
 
 // Reset empties d and keeps its memory.
 func (d *Doc) Reset() {
+	d.Response = Value{}
 	clear(d.refs)
 	clear(d.shapes)
 	d.Bytes, d.Root, d.nodes, d.refs, d.shapes = d.Bytes[:0], Value{}, d.nodes[:1], d.refs[:0], d.shapes[:0]
@@ -107,13 +111,14 @@ func (d *Doc) Reset() {
 // Clone returns a copy of d that belongs to no pool. Values that d took from
 // other Docs are shared, not copied.
 func (d *Doc) Clone() *Doc {
-	c := &Doc{Bytes: slices.Clone(d.Bytes), Root: d.Root, nodes: slices.Clone(d.nodes), refs: slices.Clone(d.refs), shapes: slices.Clone(d.shapes)}
+	c := &Doc{Bytes: slices.Clone(d.Bytes), Root: d.Root, Response: d.Response, nodes: slices.Clone(d.nodes), refs: slices.Clone(d.refs), shapes: slices.Clone(d.shapes)}
 	adopt := func(v *Value) {
 		if v.doc == d {
 			v.doc = c
 		}
 	}
 	adopt(&c.Root)
+	adopt(&c.Response)
 	for i := range c.refs {
 		adopt(&c.refs[i])
 	}

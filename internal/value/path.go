@@ -9,11 +9,30 @@ import (
 // Path leads into a value. The empty Path is the value itself.
 type Path []Step
 
-// Step is a member's name. One made of digits also indexes a list.
+// Step is a member's name. One made of digits also indexes a list, and so does
+// -1, for the last item.
 type Step struct {
-	Name  *Name
-	Index int // -1 unless the name is a number
+	Name *Name
+	// Index is a position in a list, or one of the constants below.
+	Index int
 }
+
+// What a step that is not a position has for its Index.
+const (
+	ByName = -1 - iota
+	Last
+	// ToResponse is the first step of a path that begins with $response.
+	ToResponse
+)
+
+// Key returns the path to one member.
+func Key(name string) Path { return Path{{NewName(name), ByName}} }
+
+// InList reports whether the step can lead into a list.
+func (s Step) InList() bool { return s.Index >= 0 || s.Index == Last }
+
+// InResponse reports whether the path begins with $response.
+func (p Path) InResponse() bool { return len(p) > 0 && p[0].Index == ToResponse }
 
 // ParsePath reads a dotted path such as "address.lines.0".
 func ParsePath(text string) (Path, error) {
@@ -26,8 +45,16 @@ func ParsePath(text string) (Path, error) {
 			return nil, fmt.Errorf("%q is not a path; write names and list positions with dots between them, as in items.0.id", text)
 		}
 		index, err := strconv.Atoi(name)
-		if err != nil || index < 0 {
-			index = -1
+		switch {
+		case name == "-1":
+			index = Last
+		case name == "$response" && path == nil:
+			index = ToResponse
+		case err != nil || index < 0:
+			index = ByName
+		}
+		if len(path) == 2 && path.InResponse() && path[1].Name.String() == "headers" {
+			name = strings.ToLower(name)
 		}
 		path = append(path, Step{NewName(name), index})
 	}
@@ -45,9 +72,12 @@ func (p Path) String() string {
 // At returns what lies at path, or Absent.
 func (v Value) At(path Path) Value {
 	for _, step := range path {
-		if step.Index >= 0 && v.form() == formList {
+		switch {
+		case step.Index == ToResponse && v.doc != nil:
+			v = v.doc.Response
+		case step.InList() && v.form() == formList:
 			v = v.Index(step.Index)
-		} else {
+		default:
 			v = v.Get(step.Name)
 		}
 	}
@@ -58,7 +88,7 @@ func (v Value) At(path Path) Value {
 // scalar, or a list where the path has a name, before the path's end.
 func (v Value) Follow(path Path) (Value, error) {
 	for i, step := range path {
-		if v.IsScalar() || v.form() == formList && step.Index < 0 {
+		if step.Index != ToResponse && (v.IsScalar() || v.form() == formList && !step.InList()) {
 			return Value{}, fmt.Errorf("%q was looked for in %s", path[i:].String(), v.Kind())
 		}
 		v = v.At(path[i : i+1])

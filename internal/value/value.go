@@ -98,8 +98,11 @@ func (v Value) Len() int {
 	return count
 }
 
-// Index returns a list's item at position, counted from 0.
+// Index returns a list's item at position, counted from 0, or its [Last].
 func (v Value) Index(position int) Value {
+	if position == Last {
+		position = v.Len() - 1
+	}
 	for item := range v.Items() {
 		if position == 0 {
 			return item

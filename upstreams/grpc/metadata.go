@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -71,4 +72,18 @@ func isForeignToNames(c rune) bool {
 
 func isPrintable(text string) bool {
 	return !strings.ContainsFunc(text, func(c rune) bool { return c < ' ' || c > '~' })
+}
+
+// asHeader gives binary values in base64, as they were on the wire.
+func asHeader(parts ...metadata.MD) http.Header {
+	header := http.Header{}
+	for name, values := range metadata.Join(parts...) {
+		for _, text := range values {
+			if strings.HasSuffix(name, "-bin") {
+				text = base64.StdEncoding.EncodeToString([]byte(text))
+			}
+			header.Add(name, text)
+		}
+	}
+	return header
 }

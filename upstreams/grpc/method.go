@@ -2,8 +2,10 @@ package grpc
 
 import (
 	"context"
+	"slices"
 
 	grpcgo "google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
@@ -55,6 +57,12 @@ func (m *Method) Do(ctx context.Context, call *upstreams.Call, attempt upstreams
 	options := x.options
 	if authority != "" {
 		options = append(options, grpcgo.CallAuthority(authority))
+	}
+
+	if head := attempt.Head; head != nil && !head.OnlyIfLinked {
+		header := new(metadata.MD)
+		options = append(slices.Clip(options), grpcgo.Header(header))
+		defer func() { head.Header = asHeader(*header, x.trailer) }()
 	}
 
 	if err := c.conn.Invoke(outgoing, m.path, x, x, options...); err != nil {

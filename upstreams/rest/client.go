@@ -3,6 +3,7 @@ package rest
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"crypto/tls"
@@ -25,8 +26,9 @@ type Options struct {
 	// URL is what every call's path follows. Its query, if any, is sent too.
 	URL *url.URL
 	// TLS may be nil.
-	TLS    *tls.Config
-	Errors errmap.Upstream
+	TLS         *tls.Config
+	Errors      errmap.Upstream
+	ErrorFormat ErrorFormat
 	// MaxReplySize bounds a reply, before and after decompression.
 	MaxReplySize int
 }
@@ -75,9 +77,10 @@ type exchange struct {
 	method, target string
 	call           *upstreams.Call
 	attempt        upstreams.Attempt
+	format         *ErrorFormat
 
 	// What the transport learns, also when it fails. status is 0 until a reply
-	// begins. header need only be set for a status that is not a success.
+	// begins. header need only be set if wantsHeader says so.
 	connected, reused bool
 	status            int
 	header            http.Header
@@ -89,7 +92,7 @@ var errTooLarge = errors.New("the reply is too large")
 
 func (e *endpoint) Do(ctx context.Context, call *upstreams.Call, attempt upstreams.Attempt) (*value.Doc, *errmap.Error) {
 	reply := e.replies.Get()
-	x := &exchange{method: e.method, target: e.target(call), call: call, attempt: attempt, body: reply.Bytes}
+	x := &exchange{method: e.method, target: e.target(call), call: call, attempt: attempt, format: &e.options.ErrorFormat, body: reply.Bytes}
 	var err error
 	if call.ReadOnly && !attempt.FreshConnection && e.options.URL.Scheme == "http" {
 		err = e.direct.roundTrip(ctx, x)
@@ -101,18 +104,41 @@ func (e *endpoint) Do(ctx context.Context, call *upstreams.Call, attempt upstrea
 	}
 	reply.Bytes = x.body
 
-	failure := e.classify(ctx, x, err)
-	if failure == nil && len(bytes.TrimSpace(x.body)) > 0 {
-		// The content type is no guide: services send JSON under every name.
-		if err := reply.ParseJSON(); err != nil && !call.BodyOptional {
-			failure = e.options.Errors.BadReply(fmt.Errorf("HTTP %d: %w", x.status, err))
-		}
+	if head := attempt.Head; head != nil {
+		head.Status, head.Header = x.status, x.header
+	}
+
+	var failure *errmap.Error
+	if err == nil || x.status != 0 && !isSuccess(x.status) { // a failure is one whatever became of its body
+		failure = e.read(x, reply)
+	} else {
+		failure = e.classify(ctx, x, err)
 	}
 	if failure != nil {
 		reply.Release()
 		return nil, failure
 	}
 	return reply, nil
+}
+
+// read parses a reply, and returns its failure if it is one.
+func (c *Client) read(x *exchange, reply *value.Doc) *errmap.Error {
+	var malformed error
+	if len(bytes.TrimSpace(x.body)) > 0 && (isSuccess(x.status) || x.format.readsBody()) {
+		malformed = reply.ParseJSON() // the content type is no guide: services send JSON under every name
+	}
+	switch rule := x.format.rule(x, reply.Root); {
+	case rule != nil || !isSuccess(x.status):
+		return c.options.Errors.FromOwnFormat(x.status, x.header, x.body, x.format.read(rule, x.header, reply.Root))
+	case malformed != nil && !x.call.BodyOptional:
+		return c.options.Errors.BadReply(fmt.Errorf("HTTP %d: %w", x.status, malformed))
+	}
+	return nil
+}
+
+func (x *exchange) wantsHeader(hasLink bool) bool {
+	head := x.attempt.Head
+	return !isSuccess(x.status) || head != nil && (hasLink || !head.OnlyIfLinked) || x.format.Rules != nil
 }
 
 func (c *Client) target(call *upstreams.Call) string {
@@ -130,7 +156,7 @@ func (c *Client) target(call *upstreams.Call) string {
 func (x *exchange) eachHeader(add func(name, value string)) {
 	accept, agent, contentType := "application/json, application/problem+json, */*;q=0.1", "breakwater", ""
 	if x.call.Body != nil {
-		contentType = "application/json"
+		contentType = cmp.Or(x.call.ContentType, "application/json")
 	}
 	for _, h := range x.call.Headers {
 		switch add(h.Name, h.Value); h.Name {
@@ -187,6 +213,7 @@ func readAll(dst []byte, r io.Reader, limit int) ([]byte, error) {
 
 func isSuccess(status int) bool { return status/100 == 2 }
 
+// classify is for a call that brought no whole reply.
 func (c *Client) classify(ctx context.Context, x *exchange, err error) *errmap.Error {
 	classifier, outcome := c.options.Errors, errmap.NotSent
 	if x.connected {
@@ -194,10 +221,6 @@ func (c *Client) classify(ctx context.Context, x *exchange, err error) *errmap.E
 	}
 	_, malformed := errors.AsType[malformedError](err)
 	switch {
-	case x.status != 0 && !isSuccess(x.status): // whatever became of the body
-		return classifier.FromHTTP(x.status, x.header, x.body)
-	case err == nil:
-		return nil
 	case errors.Is(err, errTooLarge):
 		return classifier.ReplyTooLarge(c.options.MaxReplySize)
 	case malformed:

@@ -132,7 +132,7 @@ func (t *directTransport) read(reader *bufio.Reader, reply *fasthttp.Response, x
 	if status == http.StatusRequestTimeout && x.reused && header.ConnectionClose() {
 		return errConnectionLost // how some proxies close an idle connection
 	}
-	if x.status, x.encoding = status, string(header.ContentEncoding()); !isSuccess(status) {
+	if x.status, x.encoding = status, string(header.ContentEncoding()); x.wantsHeader(header.Peek(fasthttp.HeaderLink) != nil) {
 		x.header = http.Header{}
 		for name, value := range header.All() {
 			x.header.Add(string(name), string(value))

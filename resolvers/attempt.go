@@ -1,0 +1,70 @@
+package resolvers
+
+import (
+	"context"
+	"slices"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/telemetry"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+	"github.com/breakwater-graphql/breakwater/internal/waterfall"
+	"github.com/breakwater-graphql/breakwater/policy"
+	"github.com/breakwater-graphql/breakwater/upstreams"
+)
+
+func (r *resolver) attempt(ctx context.Context, f *flight, attempt policy.Attempt, record *waterfall.Attempt) (reply *value.Doc, err *errmap.Error) {
+	ctx, observed := r.observer.Start(ctx, r.name, attempt.Number)
+	injected, err := r.faults.Inject(ctx, r.upstream.Errors)
+	if err == nil {
+		parent, state := telemetry.Propagate(ctx)
+		head := r.head()
+		reply, err = r.send(ctx, &f.call, upstreams.Attempt{Traceparent: parent, Tracestate: state, FreshConnection: attempt.FreshConnection, Head: head})
+		if head != nil && head.Header != nil {
+			if f.head.Store(head); err == nil && (r.ReadsResponse || r.Batch != nil && head.Header["Link"] != nil) {
+				describe(reply, head)
+			}
+		}
+	}
+	if err != nil {
+		err = r.redact(err, f)
+	}
+	observed.End(err)
+	record.Finish(err, injected.String())
+	return reply, err
+}
+
+// send adds an OAuth token if the upstream needs one. If that is refused, which
+// means that the call had no effect, it tries once more with a new token.
+func (r *resolver) send(ctx context.Context, call *upstreams.Call, attempt upstreams.Attempt) (*value.Doc, *errmap.Error) {
+	tokens := r.upstream.Tokens
+	if tokens == nil {
+		return r.endpoint.Do(ctx, call, attempt)
+	}
+	for isSecond := false; ; isSecond = true {
+		token, err := tokens.Token(ctx)
+		if err != nil {
+			return nil, err
+		}
+		authorized := *call
+		authorized.Headers = append(slices.Clip(call.Headers), upstreams.Header{Name: "authorization", Value: "Bearer " + token})
+		reply, err := r.endpoint.Do(ctx, &authorized, attempt)
+		if err == nil || err.Category != errmap.Unauthenticated || isSecond || !tokens.Refused(token) {
+			return reply, telemetry.Redact(err, []string{token})
+		}
+	}
+}
+
+// redact takes out the call's credentials, which an upstream's error may repeat.
+func (r *resolver) redact(err *errmap.Error, f *flight) *errmap.Error {
+	secrets := slices.Clip(r.headers.fixedSecrets)
+	secrets = append(secrets, cookiePairs(f.client, r.headers.cookies)...)
+	for _, name := range r.headers.secret {
+		secrets = append(secrets, f.client[name]...)
+	}
+	for _, h := range f.call.Headers {
+		if IsCredentialName(h.Name) {
+			secrets = append(secrets, h.Value)
+		}
+	}
+	return telemetry.Redact(err, secrets)
+}

@@ -1,0 +1,144 @@
+package resolvers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+)
+
+// fetchPages sets the matches of some keys from one call, or from each of its pages.
+func (o *fanOut) fetchPages(ctx context.Context, b *batch, keys keyRange) {
+	r := o.resolver
+	clear(keys.matches)
+	m := matcher{resolver: r, indexOf: b.indexOf, keyRange: keys, firstItems: make([]value.Value, len(keys.matches))}
+	defer func() { // dataloader would put the panic's text in its error
+		if recovered := recover(); recovered != nil {
+			m.failAll(errmap.Panic(recovered))
+			m.reported = m.matches[0].err
+		}
+		if m.reported != nil {
+			r.observer.Failed(ctx, r.name, m.reported)
+		}
+	}()
+
+	var page value.Value
+	var staleAge time.Duration
+	for pages := 1; ; pages++ {
+		var err *errmap.Error
+		if m.flight, err = o.fetchPage(ctx, b, keys, page); err != nil {
+			if pages > 1 { // no key is to blame, so it must not be split
+				err = asRefusal(err)
+			}
+			m.failAll(err)
+			return
+		}
+		if !m.add(m.flight.reply) {
+			return
+		}
+		staleAge = max(staleAge, m.flight.staleAge)
+		var more bool
+		if page, more = r.nextPage(m.flight.reply); !more || m.isComplete() {
+			m.finish(nil, staleAge)
+			return
+		}
+		if err = r.whyNotFollow(page, pages); err == nil {
+			err = o.allowance.spendCalls(1)
+		}
+		if err != nil {
+			m.reported = err
+			m.finish(asRefusal(err), staleAge)
+			return
+		}
+	}
+}
+
+// asRefusal marks a failure as one that splitting the batch would not cure.
+func asRefusal(err *errmap.Error) *errmap.Error {
+	refusal := *err
+	refusal.Origin = errmap.OriginGateway
+	return &refusal
+}
+
+func (o *fanOut) fetchPage(ctx context.Context, b *batch, keys keyRange, page value.Value) (*flight, *errmap.Error) {
+	scope := &scope{Input: b.input, page: page, headers: o.headers, doc: scratch.Get()}
+	scope.keys = scope.doc.List()
+	for _, key := range b.keys[keys.first : keys.first+len(keys.matches)] {
+		scope.keys.Append(key)
+	}
+	f, isNew, err := o.join(o.resolver, scope)
+	scope.doc.Release()
+	if err != nil {
+		return nil, err
+	}
+	if isNew {
+		o.fly(ctx, f)
+	}
+	if f.done.Wait(); f.err != nil {
+		return nil, o.resolver.withArgumentPaths(f.err)
+	}
+	return f, nil
+}
+
+// nextPage reports whether a reply has a sequel, and gives its $page if it can.
+func (r *resolver) nextPage(reply value.Value) (page value.Value, more bool) {
+	if r.Batch.Next != nil {
+		if page = reply.At(r.Batch.Next); !isToken(page) {
+			page = value.Value{}
+		}
+	}
+	if r.Batch.More != nil {
+		return page, reply.At(r.Batch.More).IsTrue()
+	}
+	return page, !page.IsNil() || r.announcesMore(reply)
+}
+
+func isToken(v value.Value) bool {
+	return !v.IsNil() && (v.Kind() != value.String || len(v.Text()) > 0) && (v.Kind() != value.Bool || v.IsTrue())
+}
+
+var (
+	nextLink = paths("$response.links.next")[0]
+	// sequelMarkers are where well-known conventions say that there is more.
+	sequelMarkers = append(paths(
+		"nextPageToken", "hasMore", "next", "nextCursor", "nextPage", "nextLink", "NextToken", "nextToken", "LastEvaluatedKey",
+		"links.next", "_links.next", "paging.next", "pageInfo.hasNextPage", "meta.nextToken", "responseMetadata.nextCursor",
+	), value.Key("@odata.nextLink"))
+)
+
+func paths(texts ...string) []value.Path {
+	parsed := make([]value.Path, len(texts))
+	for i, text := range texts {
+		parsed[i], _ = value.ParsePath(text)
+	}
+	return parsed
+}
+
+// announcesMore looks in each object on the way to the items.
+func (r *resolver) announcesMore(reply value.Value) bool {
+	for depth := range r.Select {
+		around := reply.At(r.Select[:depth])
+		if slices.ContainsFunc(sequelMarkers, func(marker value.Path) bool {
+			v := around.At(marker)
+			return isToken(v) && hasScalar(v) && string(v.Text()) != "0"
+		}) {
+			return true
+		}
+	}
+	return !reply.At(nextLink).IsNil()
+}
+
+func (r *resolver) whyNotFollow(page value.Value, pages int) *errmap.Error {
+	switch {
+	case r.Batch.Next == nil:
+		return errmap.BadValue(r.Upstream, fmt.Sprintf("%s has more pages for %s, whose batch has no next to follow them with", r.Upstream, r.name))
+	case page.IsNil():
+		return errmap.BadValue(r.Upstream, fmt.Sprintf("%s has more pages for %s, but nothing at its batch.next", r.Upstream, r.name))
+	case pages >= r.Batch.MaxPages:
+		return errmap.BadValue(r.Upstream, fmt.Sprintf("%s has more pages for %s than its batch.maxPages (%d)", r.Upstream, r.name, pages))
+	}
+	return nil
+}
