@@ -13,6 +13,7 @@ import (
 	"github.com/failsafe-go/failsafe-go"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/deadline"
 )
 
 // Call is something to be attempted, perhaps more than once.
@@ -54,7 +55,8 @@ type Chain[T any] struct {
 	config Config
 	// hedged is nil if hedging is off. It is for reads only: the loser of an
 	// idempotent write could land after, and undo, a later write.
-	plain, hedged failsafe.Executor[outcome[T]]
+	hedged   failsafe.Executor[outcome[T]]
+	retrying failsafe.Executor[outcome[T]]
 }
 
 // NewChain builds the policies that config describes, except for those that
@@ -62,7 +64,7 @@ type Chain[T any] struct {
 func NewChain[T any](upstream *Upstream, operation string, config Config) *Chain[T] {
 	c := &Chain[T]{config: config}
 	c.operation, c.guard = upstream.share(operation, config)
-	c.plain = failsafe.With(c.retryPolicy())
+	c.retrying = failsafe.With(c.retryPolicy())
 	if config.Hedge.Delay > 0 {
 		c.hedged = failsafe.With(c.retryPolicy(), c.hedgePolicy())
 	}
@@ -80,8 +82,8 @@ func (c *Chain[T]) Do(ctx context.Context, call Call[T]) (T, *errmap.Error) {
 	var last outcome[T]
 	if c.hedged != nil && call.Idempotent && !call.Write {
 		last, _ = c.hedged.GetWithExecution(func(e failsafe.Execution[outcome[T]]) (outcome[T], error) { return c.race(r, e), nil })
-	} else {
-		last, _ = c.plain.Get(func() (outcome[T], error) { return c.attempt(ctx, r), nil })
+	} else if last = c.attempt(ctx, r); !last.succeeded && r.mayRetry() {
+		last = c.retryAfter(last)
 	}
 	if last.succeeded {
 		return last.value, nil
@@ -123,7 +125,7 @@ func (c *Chain[T]) admitAndSend(ctx context.Context, r *run[T], attempt Attempt)
 	}
 	start := time.Now()
 	value, err = c.send(ctx, r, attempt, start)
-	end := time.Now()
+	end := start.Add(time.Since(start)) // one reading of the clock, where Now takes two
 	verdict := judge(err, r.Personal, end.Sub(start) >= min(c.config.Timeout/2, time.Second))
 	c.count(verdict)
 	c.breaker.observe(verdict, err, r.lane, r.Identity)
@@ -133,10 +135,10 @@ func (c *Chain[T]) admitAndSend(ctx context.Context, r *run[T], attempt Attempt)
 
 // send bounds the attempt with a context deadline. failsafe's timeout policy
 // sets none, so an upstream would never learn of it.
-func (c *Chain[T]) send(ctx context.Context, r *run[T], attempt Attempt, start time.Time) (value T, err *errmap.Error) {
-	deadline := start.Add(c.config.Timeout)
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
+func (c *Chain[T]) send(parent context.Context, r *run[T], attempt Attempt, start time.Time) (value T, err *errmap.Error) {
+	end := start.Add(c.config.Timeout)
+	ctx := deadline.At(parent, end)
+	defer ctx.Cancel()
 	defer func() { // further out, a panic would leak the permits
 		if recovered := recover(); recovered != nil {
 			err = errmap.Panic(recovered)
@@ -145,7 +147,7 @@ func (c *Chain[T]) send(ctx context.Context, r *run[T], attempt Attempt, start t
 	}()
 	value, err = r.Attempt(ctx, attempt)
 	if err != nil && err.Origin == errmap.OriginRequestEnded && err.Category == errmap.DeadlineExceeded {
-		if effective, _ := ctx.Deadline(); effective.Equal(deadline) {
+		if effective, _ := ctx.Deadline(); effective.Equal(end) {
 			timeout := *err
 			timeout.Origin = errmap.OriginTimeout
 			err = &timeout

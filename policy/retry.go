@@ -23,6 +23,19 @@ func (c *Chain[T]) retryPolicy() failsafe.Policy[outcome[T]] {
 		Build()
 }
 
+// retryAfter hands a failed first attempt to the retry policy. Calls that need no
+// retry are spared the dozen allocations of a failsafe execution.
+func (c *Chain[T]) retryAfter(first outcome[T]) outcome[T] {
+	r := first.run
+	last, _ := c.retrying.Get(func() (outcome[T], error) {
+		if r.retries == 0 {
+			return first, nil
+		}
+		return c.attempt(r.ctx, r), nil
+	})
+	return last
+}
+
 // mayRetry leaves out timeouts, since a slow upstream needs less work rather
 // than more, and the gateway's own refusals.
 func (r *run[T]) mayRetry() bool {

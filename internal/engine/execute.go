@@ -4,11 +4,13 @@ import (
 	"context"
 	"net/http"
 	"sync/atomic"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/deadline"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
@@ -27,9 +29,9 @@ type execution struct {
 	abandoned atomic.Pointer[errmap.Error]
 }
 
-func (e *Engine) execute(ctx context.Context, r *request, headers http.Header, w *writer) *graphql.Response {
-	ctx, cancel := context.WithTimeout(ctx, e.limits.Timeout)
-	defer cancel()
+func (e *Engine) execute(parent context.Context, r *request, headers http.Header, w *writer) *graphql.Response {
+	ctx := deadline.At(parent, time.Now().Add(e.limits.Timeout))
+	defer ctx.Cancel()
 	x := &execution{Engine: e, session: e.backend.Open(ctx, headers), variableArgs: make([]Result, len(r.plan.variableArgs))}
 	defer x.session.Close()
 	for i, f := range r.plan.variableArgs {

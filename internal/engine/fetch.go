@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/deadline"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/schema"
 )
@@ -165,9 +166,9 @@ func (x *execution) fetchGroup(ctx context.Context, group []site) {
 		}
 	}
 	if total > 1 && slices.ContainsFunc(group, func(s site) bool { return s.field.fetchesBelow }) {
-		sooner, cancel := leaveTime(ctx)
+		sooner := leaveTime(ctx)
 		x.resolve(sooner, group[0].binding(), inputs, results)
-		cancel()
+		sooner.Cancel()
 	} else {
 		x.resolve(ctx, group[0].binding(), inputs, results)
 	}
@@ -200,9 +201,9 @@ func (x *execution) fetchGroup(ctx context.Context, group []site) {
 
 // leaveTime holds back a fifth of the time that is left, so that one call which
 // hangs cannot cost the fields beneath its siblings.
-func leaveTime(ctx context.Context) (context.Context, context.CancelFunc) {
-	deadline, _ := ctx.Deadline()
-	return context.WithDeadline(ctx, deadline.Add(-time.Until(deadline)/5))
+func leaveTime(ctx context.Context) *deadline.Context {
+	end, _ := ctx.Deadline()
+	return deadline.At(ctx, end.Add(-time.Until(end)/5))
 }
 
 // resolve lets a panic cost only the field that caused it.

@@ -14,7 +14,11 @@ import (
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
-const maxPooledBody = 8 << 20
+const (
+	maxPooledBody = 8 << 20
+	// net/http works out the length of a body this short, and more cheaply.
+	measuredByServer = 1 << 10
+)
 
 var (
 	bodies = sync.Pool{New: func() any { return new([]byte) }}
@@ -46,7 +50,9 @@ func respond(w http.ResponseWriter, media mediaType, status int, response *graph
 	body = value.Close(body, '}')
 
 	header := w.Header()
-	header["Content-Type"], header["Content-Length"] = contentTypes[media], []string{strconv.Itoa(len(body))}
+	if header["Content-Type"] = contentTypes[media]; len(body) > measuredByServer {
+		header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // only a client that has gone makes this fail
 	if cap(body) <= maxPooledBody {

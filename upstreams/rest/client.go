@@ -152,6 +152,14 @@ func (c *Client) target(call *upstreams.Call) string {
 	}
 }
 
+func (x *exchange) size() int {
+	size := len(x.target) + len(x.call.Body)
+	for _, h := range x.call.Headers {
+		size += len(h.Name) + len(h.Value)
+	}
+	return size
+}
+
 // eachHeader gives the headers to send. Those of the call replace the defaults.
 func (x *exchange) eachHeader(add func(name, value string)) {
 	accept, agent, contentType := "application/json, application/problem+json, */*;q=0.1", "breakwater", ""

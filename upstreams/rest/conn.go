@@ -3,7 +3,9 @@ package rest
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
+	"os"
 	"sync/atomic"
 	"time"
 )
@@ -16,8 +18,8 @@ const connectTimeout = 10 * time.Second
 type watchedConn struct {
 	net.Conn
 	readErr atomic.Pointer[error]
-	// abort ends any read or write, now and later.
-	abort func()
+	// overdue, if not nil, is called when a read times out, which then goes on.
+	overdue func()
 }
 
 func dial(ctx context.Context, network, address string) (net.Conn, error) {
@@ -25,11 +27,15 @@ func dial(ctx context.Context, network, address string) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &watchedConn{Conn: conn, abort: func() { _ = conn.SetDeadline(time.Unix(1, 0)) }}, nil
+	return &watchedConn{Conn: conn}, nil
 }
 
 func (c *watchedConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
+	if n == 0 && c.overdue != nil && errors.Is(err, os.ErrDeadlineExceeded) {
+		c.overdue()
+		n, err = c.Conn.Read(p)
+	}
 	if err != nil {
 		c.readErr.CompareAndSwap(nil, new(err))
 	}

@@ -59,9 +59,12 @@ func (t *directTransport) roundTrip(ctx context.Context, x *exchange) error {
 	conn, _ := pooled.Conn().(*watchedConn)
 	x.connected, x.reused = true, !pooled.LastUseTime().IsZero()
 
-	stop := context.AfterFunc(ctx, conn.abort)
+	watch := watchLater(ctx, conn)
+	if x.size() > sureToFit {
+		watch.begin()
+	}
 	reusable, err := t.converse(conn, x)
-	if stop() && reusable {
+	if watch.end() && reusable {
 		t.pool.ReleaseConn(pooled)
 		return nil
 	}
