@@ -15,6 +15,7 @@ import (
 var storeProtos = harness.Protos{"store.proto": `
 syntax = "proto3";
 package store;
+import "google/protobuf/field_mask.proto";
 import "google/rpc/status.proto";
 
 service Store {
@@ -32,6 +33,9 @@ message Request {
   Input input = 5;
   optional string note = 6;
   repeated Key keys = 7;
+  optional string page = 8;
+  Item item = 9;
+  google.protobuf.FieldMask mask = 10;
 }
 message Key { string region = 1; string id = 2; }
 message Input { repeated Line lines = 1; }
@@ -57,6 +61,9 @@ message Items {
   map<string, Item> by_id = 2;
   repeated Item errors = 3;
   map<string, google.rpc.Status> failed = 4;
+  string next_page_token = 5;
+  bool has_more = 6;
+  int32 next_page = 7;
 }`}
 
 // oneAttempt is an upstream's config for tests that are not about retrying.

@@ -45,13 +45,13 @@ type flightKey struct {
 // refuse it.
 func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *errmap.Error) {
 	f = &flight{client: s.headers}
-	f.idempotent = r.idempotent || len(scope.evaluate(r.IdempotencyKey).Text()) > 0
 	if err = r.checkMasks(scope); err != nil {
 		return nil, false, err
 	}
 	if f.call.Headers, err = r.encodeHeaders(scope); err != nil {
 		return nil, false, err
 	}
+	f.idempotent = r.IdempotencyKey != nil && keepIdempotencyKey(&f.call) || r.idempotent
 	if err = r.encode(scope, &f.call); err != nil {
 		return nil, false, err
 	}

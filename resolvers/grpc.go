@@ -31,6 +31,7 @@ func (r *resolver) bindGRPC(problems *problem.List) place {
 	method := r.upstream.GRPC.Method(descriptors, md)
 	r.operation, r.endpoint = string(md.Parent().FullName())+"/"+string(md.Name()), method
 	r.encode = func(s *scope, call *upstreams.Call) *errmap.Error {
+		s.snakeMasks = true
 		var err error
 		if call.Body, err = method.Encode(nil, s.evaluate(r.GRPC.Request)); err == nil {
 			return nil

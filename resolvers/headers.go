@@ -91,7 +91,9 @@ func newHeaderRules(u *Upstream, b *schema.Binding, problems *problem.List) head
 		if err := upstreams.CheckHeaderName(p.Name); err != nil {
 			problems.Addf(schema.Position(p.At), "%v", err)
 		}
-		p.Name = strings.ToLower(p.Name)
+		if p.Name = strings.ToLower(p.Name); p.Name == "authorization" && u.Tokens != nil {
+			problems.Addf(schema.Position(p.At), "the auth.oauth2 of %s sends the authorization header itself; remove this one", b.Upstream)
+		}
 		if literal, fixed := p.Value.(schema.Literal); fixed {
 			rules.ownCredentials = rules.ownCredentials || IsCredentialName(p.Name)
 			if !httpguts.ValidHeaderFieldValue(string(literal.Value.Text())) {
@@ -120,6 +122,14 @@ func querySecrets(b *schema.Binding) (secrets []string) {
 func (rules *headerRules) identifiesClient(client http.Header) bool {
 	return slices.ContainsFunc(rules.personal, func(name string) bool { return len(client[name]) > 0 }) ||
 		rules.cookies != nil && cookiePairs(client, rules.cookies) != nil
+}
+
+// keepIdempotencyKey reports whether a call has a key. It takes out a blank one,
+// which the upstream would not see, and so would not guard a repeat with.
+func keepIdempotencyKey(call *upstreams.Call) bool {
+	isKey := func(h upstreams.Header) bool { return h.Name == "idempotency-key" }
+	call.Headers = slices.DeleteFunc(call.Headers, func(h upstreams.Header) bool { return isKey(h) && strings.TrimSpace(h.Value) == "" })
+	return slices.ContainsFunc(call.Headers, isKey)
 }
 
 func (r *resolver) encodeHeaders(s *scope) ([]upstreams.Header, *errmap.Error) {

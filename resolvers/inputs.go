@@ -1,6 +1,7 @@
 package resolvers
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
@@ -15,10 +16,10 @@ func (s *scope) spell(name string) string {
 	return name
 }
 
-// respell gives the fields of input objects their snake_case names.
+// respell gives the fields of input objects their snake_case names, if those are wanted.
 func (s *scope) respell(v value.Value, shape schema.InputShape) value.Value {
 	switch {
-	case shape == nil || v.IsNil():
+	case !s.snakeCase || shape == nil || v.IsNil() || v.IsScalar():
 		return v
 	case v.Kind() == value.List:
 		list := s.doc.List()
@@ -30,7 +31,7 @@ func (s *scope) respell(v value.Value, shape schema.InputShape) value.Value {
 	object := s.doc.Object()
 	for name, member := range v.Members() {
 		field := shape[string(name)]
-		object.Set(field.SnakeCase, s.respell(member, field.Shape))
+		object.Set(cmp.Or(field.SnakeCase, string(name)), s.respell(member, field.Shape))
 	}
 	return object
 }
@@ -43,9 +44,12 @@ func (s *scope) mask(input value.Value, shape schema.InputShape) value.Value {
 
 func (s *scope) appendPaths(paths []string, prefix string, input value.Value, shape schema.InputShape) []string {
 	for name, member := range input.Members() {
-		path := prefix + s.spell(string(name))
-		if inner := shape[string(name)].Shape; inner != nil && member.Kind() == value.Object {
-			paths = s.appendPaths(paths, path+".", member, inner)
+		field, path := shape[string(name)], prefix+string(name)
+		if s.snakeCase || s.snakeMasks {
+			path = prefix + field.SnakeCase
+		}
+		if field.Shape != nil && member.Kind() == value.Object {
+			paths = s.appendPaths(paths, path+".", member, field.Shape)
 		} else {
 			paths = append(paths, path)
 		}

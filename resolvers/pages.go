@@ -30,10 +30,11 @@ func (o *fanOut) fetchPages(ctx context.Context, b *batch, keys keyRange) {
 	for pages := 1; ; pages++ {
 		var err *errmap.Error
 		if m.flight, err = o.fetchPage(ctx, b, keys, page); err != nil {
-			if pages > 1 { // no key is to blame, so it must not be split
-				err = asRefusal(err)
+			if pages == 1 {
+				m.failAll(err)
+			} else { // no key is to blame, and those that are settled stand
+				m.finish(asRefusal(err), staleAge)
 			}
-			m.failAll(err)
 			return
 		}
 		if !m.add(m.flight.reply) {
@@ -91,13 +92,20 @@ func (r *resolver) nextPage(reply value.Value) (page value.Value, more bool) {
 		}
 	}
 	if r.Batch.More != nil {
-		return page, reply.At(r.Batch.More).IsTrue()
+		if more := reply.At(r.Batch.More); more.Kind() == value.Bool {
+			return page, more.IsTrue()
+		}
+		return page, r.announcesMore(reply) // false is often left out, but the path may be wrong
 	}
 	return page, !page.IsNil() || r.announcesMore(reply)
 }
 
+// isToken is false for all that services put where the last page has no token.
 func isToken(v value.Value) bool {
-	return !v.IsNil() && (v.Kind() != value.String || len(v.Text()) > 0) && (v.Kind() != value.Bool || v.IsTrue())
+	if v.Kind() == value.String || v.Kind() == value.Number {
+		return len(v.Text()) > 0 && string(v.Text()) != "0"
+	}
+	return v.IsTrue() || v.Kind() != value.Bool && hasScalar(v)
 }
 
 var (
@@ -121,10 +129,7 @@ func paths(texts ...string) []value.Path {
 func (r *resolver) announcesMore(reply value.Value) bool {
 	for depth := range r.Select {
 		around := reply.At(r.Select[:depth])
-		if slices.ContainsFunc(sequelMarkers, func(marker value.Path) bool {
-			v := around.At(marker)
-			return isToken(v) && hasScalar(v) && string(v.Text()) != "0"
-		}) {
+		if slices.ContainsFunc(sequelMarkers, func(marker value.Path) bool { return isToken(around.At(marker)) }) {
 			return true
 		}
 	}

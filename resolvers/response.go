@@ -64,18 +64,27 @@ func links(doc *value.Doc, header http.Header) value.Value {
 		}
 		described.Set("url", doc.String(link[1]))
 		described.Set("query", query)
-		for _, parameter := range parameterForm.FindAllStringSubmatch(link[2], -1) {
-			if !strings.EqualFold(parameter[1], "rel") {
-				continue
-			}
-			for relation := range strings.FieldsSeq(strings.ToLower(strings.Trim(parameter[2], `"`))) {
-				if all.Lookup(relation).IsNil() {
-					all.Set(relation, described)
-				}
+		for _, relation := range relations(link[2]) {
+			if all.Lookup(relation).IsNil() {
+				all.Set(relation, described)
 			}
 		}
 	}
 	return all
+}
+
+// relations reads a link's first rel. A link with an anchor has none here, since
+// it is about some other resource.
+func relations(parameters string) (names []string) {
+	for _, parameter := range slices.Backward(parameterForm.FindAllStringSubmatch(strings.ToLower(parameters), -1)) {
+		switch parameter[1] {
+		case "anchor":
+			return nil
+		case "rel":
+			names = strings.Fields(strings.Trim(parameter[2], `"`))
+		}
+	}
+	return names
 }
 
 type returnedKey struct{}

@@ -15,7 +15,9 @@ type scope struct {
 	keys, page value.Value
 	// snakeCase respells the keys of templates and of input objects.
 	snakeCase bool
-	headers   http.Header
+	// snakeMasks respells just masks. A FieldMask would make owner_i_d of ownerID.
+	snakeMasks bool
+	headers    http.Header
 	// doc holds what evaluation builds.
 	doc *value.Doc
 }
@@ -55,17 +57,14 @@ func (s *scope) evaluate(template schema.Template) value.Value {
 func (s *scope) read(r *schema.Reference) value.Value {
 	switch r.Source {
 	case schema.Args:
-		if s.snakeCase {
-			return s.respell(exactlyAt(s.Args, r.Path), r.Shape)
-		}
-		return exactlyAt(s.Args, r.Path)
+		return s.respell(exactlyAt(s.Args, r.Path), r.Shape)
 	case schema.Mask:
 		return s.mask(exactlyAt(s.Args, r.Path), r.Shape)
 	case schema.Page:
 		return s.page.At(r.Path)
 	case schema.Carried:
 		if v := s.Carried.At(r.Path); !v.IsNil() {
-			return v
+			return s.respell(v, r.Shape)
 		}
 	case schema.Cookies:
 		if text, found := cookie(s.headers, r.Path[0].Name.String()); found {

@@ -62,6 +62,8 @@ func (o *fanOut) fetchSplitting(ctx context.Context, b *batch, all keyRange) []m
 	}
 }
 
+// mayBeOneKey is false for a failure that names a delay: some services report a
+// rate limit as a 403, and more calls would make it worse.
 func (r *resolver) mayBeOneKey(err *errmap.Error) bool {
-	return r.idempotent && err.Origin == errmap.OriginUpstream && slices.Contains(r.Batch.SplitOn, err.Category)
+	return r.idempotent && err.Origin == errmap.OriginUpstream && err.RetryAfter == 0 && slices.Contains(r.Batch.SplitOn, err.Category)
 }

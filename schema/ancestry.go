@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -37,7 +38,7 @@ func (s *Schema) givesOneOf(b *Binding, types map[*ast.Definition]bool) bool {
 
 // checkCarried refuses a $carry that no ancestor could have set.
 func (l *loader) checkCarried() {
-	available := map[*ast.Definition][]string{}
+	available := map[*ast.Definition]map[string]InputShape{}
 	for _, b := range l.schema.Bindings {
 		for _, r := range b.AllReferences() {
 			if r.Source != Carried || len(r.Path) == 0 {
@@ -46,24 +47,32 @@ func (l *loader) checkCarried() {
 			if available[b.Owner] == nil {
 				available[b.Owner] = l.schema.carriedTo(b.Owner)
 			}
-			if name := r.Path[0].Name.String(); !slices.Contains(available[b.Owner], name) {
+			name := r.Path[0].Name.String()
+			shape, isCarried := available[b.Owner][name]
+			if r.Shape = shape.at(r.Path[1:]); !isCarried {
 				l.addf(r.At, `no field above %s carries %s; add carry: {%[2]s: "$args.…"} to one (of what is carried, %s)`,
-					b.Owner.Name, name, problem.Suggest(name, available[b.Owner]))
+					b.Owner.Name, name, problem.Suggest(name, slices.Sorted(maps.Keys(available[b.Owner]))))
 			}
 		}
 	}
 }
 
-func (s *Schema) carriedTo(object *ast.Definition) (names []string) {
+// carriedTo gives each name, with its shape if it is an input object.
+func (s *Schema) carriedTo(object *ast.Definition) map[string]InputShape {
+	carried := map[string]InputShape{}
 	ancestors := s.above([]*ast.Definition{object}, func(*ast.FieldDefinition) bool { return true })
 	for _, b := range s.Bindings {
 		if b.Carry != nil && s.givesOneOf(b, ancestors) {
 			for _, entry := range b.Carry {
-				names = append(names, entry.Name)
+				shape := carried[entry.Name]
+				if r, ok := entry.Value.(*Reference); ok && r.Source == Args && shape == nil {
+					shape = r.Shape
+				}
+				carried[entry.Name] = shape
 			}
 		}
 	}
-	return names
+	return carried
 }
 
 // ReadsResponse reports whether a plain field of an object type reads $response.

@@ -107,6 +107,9 @@ func (l *loader) checkURL(b *Binding) {
 		if isObject(r) {
 			l.addf(r.At, "%s holds objects, which do not fit in a path; name one of their fields", r)
 		}
+		if r.Source == Page {
+			l.addf(r.At, "the first call has no $page, and a path cannot leave it out; put it in query or body")
+		}
 	}
 	for _, p := range b.REST.Query {
 		r, isReference := p.Value.(*Reference)

@@ -85,6 +85,15 @@ type InputMember struct {
 	Shape InputShape
 }
 
+func (shape InputShape) at(path value.Path) InputShape {
+	for _, step := range path {
+		if !step.InList() {
+			shape = shape[step.Name.String()].Shape
+		}
+	}
+	return shape
+}
+
 // inputShape takes t and field as [Schema.Inputs] does.
 func (l *loader) inputShape(field *ast.FieldDefinition, t *ast.Type) InputShape {
 	shape := InputShape{}

@@ -25,7 +25,7 @@ type Reference struct {
 	// Path leads into the source. For Headers it is one lower-case name, and for
 	// Cookies one name. For Mask it leads into the arguments.
 	Path value.Path
-	// Shape is set for Args and Mask if the value is made of input objects.
+	// Shape is set for Args, Mask and Carried if the value is made of input objects.
 	Shape InputShape
 }
 
@@ -224,7 +224,7 @@ func (l *loader) reference(at *ast.Position, text string) *Reference {
 		return nil
 	case Mask:
 		var ok bool
-		if pathText, ok = strings.CutPrefix(pathText, "args."); !ok {
+		if pathText, ok = strings.CutPrefix(pathText, "args."); !ok || pathText == "" {
 			l.addf(at, "$mask lists what is set in an argument, as in $mask.args.input")
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
@@ -82,6 +83,8 @@ func (c checker) valuePath(path keyPath, text string) value.Path {
 	parsed, err := value.ParsePath(text)
 	if err != nil {
 		c.fault(path, "%v", err)
+	} else if strings.HasPrefix(text, "$") {
+		c.fault(path, "is a path into the reply's body, not a reference; write it like error.code")
 	}
 	return parsed
 }

@@ -25,8 +25,9 @@ type ErrorFormat struct {
 // ErrorRule matches a reply that meets all its conditions, whatever its status.
 type ErrorRule struct {
 	Statuses []int
-	Headers  map[string]string
-	Body     []BodyCondition
+	// Headers gives the value that each must have, or "*" for any.
+	Headers map[string]string
+	Body    []BodyCondition
 
 	Category errmap.Category
 	// RetryAt names a header that holds, in Unix seconds, when to try again.
@@ -54,7 +55,7 @@ func (f *ErrorFormat) rule(x *exchange, body value.Value) *ErrorRule {
 
 func (r *ErrorRule) matches(status int, header http.Header, body value.Value) bool {
 	for name, want := range r.Headers {
-		if !slices.Contains(header.Values(name), want) {
+		if !slices.ContainsFunc(header.Values(name), func(got string) bool { return got == want || want == "*" }) {
 			return false
 		}
 	}
