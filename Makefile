@@ -4,12 +4,14 @@
 CONSOLE := internal/console
 NPM := node_modules/.package-lock.json
 NPM_BIN := node_modules/.bin
+VENV := bin/venv
+PIP := $(VENV)/requirements.txt
 
 # Outside macOS the race detector needs cgo, which Go turns off when it finds
 # no C compiler.
 RACE ?= $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
 
-.PHONY: all build demo test lint lint-go lint-ts interop bench page clean
+.PHONY: all build demo test lint lint-go lint-ts lint-python interop bench page clean
 .NOTPARALLEL:
 
 all: lint test interop
@@ -24,7 +26,7 @@ test:
 	$(if $(RACE),,$(warning testing without the race detector, which needs a C compiler))
 	go test $(RACE) ./...
 
-lint: lint-go lint-ts
+lint: lint-go lint-ts lint-python
 
 lint-go:
 	go vet -tags interop ./...
@@ -38,8 +40,12 @@ lint-ts: $(NPM)
 	$(NPM_BIN)/tsc -p $(CONSOLE)/page --outDir bin/page
 	@diff -ru $(CONSOLE)/assets/page bin/page || { echo 'The compiled page is stale: run `make page`.' >&2; exit 1; }
 
+lint-python: $(PIP)
+	$(VENV)/bin/ruff check --no-cache interop
+	$(VENV)/bin/ruff format --no-cache --check interop
+
 # Needs chromium, docker-compose, nginx, prometheus and temporal on PATH.
-interop: $(CONSOLE)/assets/npm $(NPM)
+interop: $(CONSOLE)/assets/npm $(NPM) $(PIP)
 	$(NPM_BIN)/tsc -p interop
 	go test -tags interop -count 1 ./interop/...
 
@@ -65,6 +71,11 @@ clean:
 
 $(NPM): package.json package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier
+
+$(PIP): interop/services/requirements.txt
+	python3 -m venv --clear $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	cp $< $@
 
 # Each line of pins.txt starts with PACKAGE@VERSION/FILE.
 $(CONSOLE)/assets/npm: $(CONSOLE)/pins.txt $(NPM)
