@@ -2,6 +2,7 @@ package breakwater
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -17,20 +18,52 @@ import (
 	"github.com/breakwater-graphql/breakwater/upstreams"
 	"github.com/breakwater-graphql/breakwater/upstreams/grpc"
 	"github.com/breakwater-graphql/breakwater/upstreams/oauth"
-	"github.com/breakwater-graphql/breakwater/upstreams/rest"
 )
 
-// connect sets g.upstreams, and returns why reflection failed where it did.
-func (g *Gateway) connect(ctx context.Context, problems *problem.List) map[string]error {
-	g.upstreams = map[string]*resolvers.Upstream{}
-	for name, c := range g.config.Upstreams {
-		g.upstreams[name] = newUpstream(ctx, c, int(g.config.Limits.ReplySize), problems)
-	}
-	return g.reflectAll(ctx)
+// upstream is a service as one snapshot sees it.
+type upstream struct {
+	resolvers.Upstream
+	config *config.Upstream
+	link   *link
+	// unreflected says why reflection failed, if it did.
+	unreflected error
 }
 
-func newUpstream(ctx context.Context, c *config.Upstream, maxReplySize int, problems *problem.List) *resolvers.Upstream {
-	u := &resolvers.Upstream{
+// connect makes the upstreams of c, keeping what it can of those that are running.
+func (g *Gateway) connect(ctx context.Context, c *config.Config, running map[string]*upstream, problems *problem.List) map[string]*upstream {
+	all := map[string]*upstream{}
+	for name, settings := range c.Upstreams {
+		u := newUpstream(settings)
+		maxReplySize := int(c.Limits.ReplySize)
+		if old := running[name]; old != nil && old.config.SameConnection(settings) && old.link.maxReplySize == maxReplySize {
+			u.inherit(old)
+		} else {
+			u.link = newLink(settings, u.Errors, maxReplySize, problems)
+		}
+		u.REST, u.GRPC = u.link.rest, u.link.grpc
+		u.readDescriptors(ctx, problems)
+		all[name] = u
+	}
+	reflectAll(ctx, all)
+	return all
+}
+
+// inherit takes the state that an upstream's unchanged settings still describe.
+func (u *upstream) inherit(old *upstream) {
+	u.link = old.link
+	if u.config.Policy == old.config.Policy {
+		u.Policy = old.Policy
+	}
+	if u.config.SameAuth(old.config) {
+		u.Tokens = old.Tokens
+	}
+	if old.isReflected() { // in case it is down just now
+		u.Descriptors = old.Descriptors
+	}
+}
+
+func newUpstream(c *config.Upstream) *upstream {
+	u := &upstream{config: c, Upstream: resolvers.Upstream{
 		Errors:         errmap.Upstream{Name: c.Name, Messages: c.Errors.Messages, Metadata: c.Errors.Metadata},
 		Cookies:        c.Cookies.Forward,
 		Return:         c.Headers.Return,
@@ -38,7 +71,8 @@ func newUpstream(ctx context.Context, c *config.Upstream, maxReplySize int, prob
 		Form:           c.Encoding == "form",
 		Forward:        c.Headers.Forward,
 		HasCertificate: c.TLS.Cert != "",
-	}
+		Identity:       fmt.Sprintf("%v %q %v", c.URL, c.TLS.Cert, c.Auth.OAuth2),
+	}}
 	u.Policy = policy.NewUpstream(u.Errors, c.Policy)
 	for _, name := range slices.Sorted(maps.Keys(c.Headers.Set)) {
 		u.Set = append(u.Set, upstreams.Header{Name: name, Value: c.Headers.Set[name]})
@@ -54,34 +88,22 @@ func newUpstream(ctx context.Context, c *config.Upstream, maxReplySize int, prob
 			u.URLSecrets = append(u.URLSecrets, values...)
 		}
 	}
-	if !c.IsGRPC() {
-		u.REST = rest.New(rest.Options{URL: c.URL, TLS: c.TLSConfig(), Errors: u.Errors, ErrorFormat: c.Errors.Format, MaxReplySize: maxReplySize})
-		return u
-	}
+	return u
+}
 
-	var err error
-	u.GRPC, err = grpc.Dial(grpc.Options{
-		Address:      c.URL.Host,
-		TLS:          c.TLSConfig(),
-		Errors:       u.Errors,
-		MaxReplySize: maxReplySize,
-		UserAgent:    c.Headers.Set["user-agent"],
-	})
-	if err != nil {
-		problems.Addf(c.At, "%v", err)
-		return u
-	}
-	switch {
+func (u *upstream) readDescriptors(ctx context.Context, problems *problem.List) {
+	switch c := u.config; {
+	case u.GRPC == nil:
 	case len(c.Protos) > 0:
 		var found problem.List
 		u.Descriptors, found = grpc.Compile(ctx, c.Protos, c.ImportPaths)
 		*problems = append(*problems, found...)
 	case c.DescriptorSet != "":
+		var err error
 		if u.Descriptors, err = grpc.ReadDescriptorSet(c.DescriptorSet); err != nil {
 			problems.Addf(c.At, "%v", err)
 		}
 	}
-	return u
 }
 
 func newTokenSource(c *config.Upstream, classifier errmap.Upstream) *oauth.Source {
@@ -101,15 +123,4 @@ func newTokenSource(c *config.Upstream, classifier errmap.Upstream) *oauth.Sourc
 		Scopes:         client.Scopes,
 		EndpointParams: params,
 	}, transport, classifier)
-}
-
-// upstreamStatus returns that of every operation, by upstream and name.
-func (g *Gateway) upstreamStatus() []policy.Status {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	var all []policy.Status
-	for _, name := range slices.Sorted(maps.Keys(g.upstreams)) {
-		all = append(all, g.upstreams[name].Policy.Status()...)
-	}
-	return all
 }

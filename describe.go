@@ -18,12 +18,13 @@ type Description struct {
 	Concurrency    int
 }
 
-// Describe returns what the gateway was built from.
+// Describe returns what the gateway is now built from.
 func (g *Gateway) Describe() Description {
+	s := g.current.Load()
 	return Description{
-		Schema:         g.schema,
-		Upstreams:      slices.Sorted(maps.Keys(g.config.Upstreams)),
-		RequestTimeout: g.config.Limits.RequestTimeout,
-		Concurrency:    g.config.Limits.Concurrency,
+		Schema:         s.schema,
+		Upstreams:      slices.Sorted(maps.Keys(s.config.Upstreams)),
+		RequestTimeout: s.config.Limits.RequestTimeout,
+		Concurrency:    s.config.Limits.Concurrency,
 	}
 }

@@ -1,34 +1,39 @@
 package breakwater
 
 import (
-	"os"
-
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/breakwater-graphql/breakwater/internal/config"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/internal/textfile"
 	"github.com/breakwater-graphql/breakwater/schema"
 )
 
-// readFiles returns nil for whichever of the two is too broken to check further.
-func readFiles(path string, options Options) (*config.Config, *schema.Schema, problem.List) {
-	lookupEnv := options.LookupEnv
-	if lookupEnv == nil {
-		lookupEnv = os.LookupEnv
+// files is what a user has written. The config or the schema is nil if it is too
+// broken to check further.
+type files struct {
+	config *config.Config
+	schema *schema.Schema
+	// firstQuery is the operation that GraphiQL opens on.
+	firstQuery string
+}
+
+func readFiles(path string, options Options) (f files, problems problem.List) {
+	if f.config, problems = config.Load(path, options.LookupEnv); f.config == nil || len(f.config.Schema) == 0 {
+		return f, problems
 	}
-	c, problems := config.Load(path, lookupEnv)
-	if c == nil || len(c.Schema) == 0 {
-		return c, nil, problems
+	if file := f.config.GraphiQL.Query; file != "" && problems == nil {
+		f.firstQuery, _ = textfile.Read(file, f.config.Position("graphiql", "query"), &problems)
 	}
 	var sources []*ast.Source
-	for _, file := range c.Schema {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			problems.Addf(c.Position("schema"), "%v", err)
-			return c, nil, problems
+	for _, file := range f.config.Schema {
+		text, ok := textfile.Read(file, f.config.Position("schema"), &problems)
+		if !ok {
+			return f, problems
 		}
-		sources = append(sources, &ast.Source{Name: file, Input: string(text)})
+		sources = append(sources, &ast.Source{Name: file, Input: text})
 	}
-	s, found := schema.Load(sources...)
-	return c, s, append(problems, found...)
+	var found problem.List
+	f.schema, found = schema.Load(sources...)
+	return f, append(problems, found...)
 }

@@ -15,17 +15,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/99designs/gqlgen/graphql"
-
 	"github.com/breakwater-graphql/breakwater/internal/config"
-	"github.com/breakwater-graphql/breakwater/internal/console"
-	"github.com/breakwater-graphql/breakwater/internal/engine"
 	"github.com/breakwater-graphql/breakwater/internal/lab"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
 	"github.com/breakwater-graphql/breakwater/internal/server"
 	"github.com/breakwater-graphql/breakwater/internal/telemetry"
+	"github.com/breakwater-graphql/breakwater/policy"
 	"github.com/breakwater-graphql/breakwater/resolvers"
-	"github.com/breakwater-graphql/breakwater/schema"
 )
 
 // Options are what a config file cannot say. The zero value is ready to use.
@@ -34,6 +30,9 @@ type Options struct {
 	Logger *slog.Logger
 	// LookupEnv gives the values of ${NAME}. It defaults to os.LookupEnv.
 	LookupEnv func(name string) (string, bool)
+	// Watch calls [Gateway.Reload] whenever the config, or a file that it leads
+	// to, is saved.
+	Watch bool
 	// Development lets any client inject faults and read the private causes of
 	// errors. It must be off in production.
 	Development bool
@@ -42,159 +41,121 @@ type Options struct {
 	Profiler http.Handler
 }
 
+func (o Options) withDefaults() Options {
+	o.Logger = cmp.Or(o.Logger, slog.Default())
+	if o.LookupEnv == nil {
+		o.LookupEnv = os.LookupEnv
+	}
+	return o
+}
+
 // Gateway serves GraphQL at /graphql, GraphiQL at /, /healthz and /readyz.
 type Gateway struct {
-	config    *config.Config
-	schema    *schema.Schema
+	options Options
+	// initial is the config at start-up, which is the one that the listeners follow.
+	initial *config.Config
+
+	// These last through reloads.
 	lab       *lab.Lab // nil outside development
 	stale     *resolvers.StaleStore
 	log       *slog.Logger
 	telemetry *telemetry.Telemetry
-	handler   *server.Handler
-	admin     http.Handler // nil unless the config asks for it
+	traffic   server.Traffic
 
-	// engine is an immutable snapshot. A request keeps the one it began with.
-	engine atomic.Pointer[engine.Engine]
-	// mu is held while upstreams is replaced and a new snapshot built from it.
-	mu        sync.Mutex
-	upstreams map[string]*resolvers.Upstream
+	current atomic.Pointer[snapshot]
+	// mu is held while the next snapshot is made. Requests never take it.
+	mu             sync.Mutex
+	stopReflecting context.CancelFunc
 
-	stop     context.CancelFunc
-	watchers sync.WaitGroup
+	// life ends at Close, which then waits for background.
+	life       context.Context
+	end        context.CancelFunc
+	background sync.WaitGroup
 }
 
 // Load builds a gateway from the config file at path. Its error lists every
 // problem in the config and the schema, one on each line. An upstream that is
 // down is not a problem: its fields are UNAVAILABLE until it answers.
 func Load(ctx context.Context, path string, options Options) (*Gateway, error) {
-	g, unreflected, problems := build(ctx, path, options)
+	options = options.withDefaults()
+	var saved savedFiles
+	if options.Watch { // first, so that an edit made during the build is noticed
+		saved = surveyFiles(path, options)
+	}
+	g, problems := build(ctx, path, options)
 	if problems != nil {
 		return nil, errors.Join(problems, g.Close())
 	}
-	for name, err := range unreflected {
-		g.log.Warn("cannot read descriptors by reflection yet", "upstream", name, "cause", err)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.describeToLab(g.current.Load())
+	g.watchDescriptors(g.current.Load())
+	if options.Watch {
+		g.background.Go(func() { g.watchFiles(saved) })
 	}
-	g.watchDescriptors(ctx)
 	return g, nil
 }
 
 // Check is [Load] without the gateway. An upstream that is read by reflection
 // must answer, since its bindings cannot be checked otherwise.
 func Check(ctx context.Context, path string, options Options) error {
-	g, unreflected, problems := build(ctx, path, options)
-	for name, err := range unreflected {
-		problems.Addf(g.config.Position("upstreams", name, "url"),
-			"cannot read %s by reflection: %v; start it with reflection on, or list its protos", name, err)
+	g, problems := build(ctx, path, options.withDefaults())
+	if s := g.current.Load(); s != nil {
+		for name, u := range s.upstreams {
+			if u.unreflected != nil {
+				problems.Addf(s.config.Position("upstreams", name, "url"),
+					"cannot read %s by reflection: %v; start it with reflection on, or list its protos", name, u.unreflected)
+			}
+		}
 	}
 	return errors.Join(problems.Err(), g.Close())
 }
 
 // PublicSchema returns the SDL that clients see. It contacts no upstream.
 func PublicSchema(path string, options Options) (string, error) {
-	_, s, problems := readFiles(path, options)
+	f, problems := readFiles(path, options.withDefaults())
 	if problems != nil {
 		return "", problems
 	}
-	return s.SDL(), nil
+	return f.schema.SDL(), nil
 }
 
 // build goes as far as it can past a problem, to find the others. The gateway
 // must be closed in any case.
-func build(ctx context.Context, path string, options Options) (g *Gateway, unreflected map[string]error, problems problem.List) {
-	g = &Gateway{stop: func() {}}
-	if g.config, g.schema, problems = readFiles(path, options); g.config == nil {
-		return g, nil, problems
+func build(ctx context.Context, path string, options Options) (*Gateway, problem.List) {
+	f, problems := readFiles(path, options)
+	g := &Gateway{options: options, initial: f.config, stopReflecting: func() {}}
+	g.life, g.end = context.WithCancel(context.WithoutCancel(ctx))
+	if f.config == nil {
+		return g, problems
 	}
 	var err error
-	g.telemetry, err = telemetry.New(ctx, telemetry.Options{Log: cmp.Or(options.Logger, slog.Default()), Metrics: g.config.Admin != ""})
+	g.telemetry, err = telemetry.New(ctx, telemetry.Options{Log: options.Logger, Metrics: f.config.Admin != ""})
 	if err != nil {
-		problems.Addf(g.config.Position(), "%v", err)
-		return g, nil, problems
+		problems.Addf(f.config.Position(), "%v", err)
+		return g, problems
 	}
 	g.log = g.telemetry.Log()
-	g.stale = resolvers.NewStaleStore(int(g.config.Limits.StaleSize))
+	g.stale = resolvers.NewStaleStore(int(f.config.Limits.StaleSize))
 	if options.Development {
 		g.lab = lab.New(g.upstreamStatus)
 	}
-	unreflected = g.connect(ctx, &problems)
-	if g.schema != nil {
-		problems = append(problems, g.rebuild()...)
-	}
-
-	var query []byte
-	if file := g.config.GraphiQL.Query; file != "" && problems == nil {
-		if query, err = os.ReadFile(file); err != nil {
-			problems.Addf(g.config.Position("graphiql", "query"), "%v", err)
-		}
-	}
-	var development, returnHeaders func(http.Handler) http.Handler
-	for _, u := range g.upstreams {
-		if u.Return != nil {
-			returnHeaders = resolvers.ReturnHeaders
-		}
-	}
-	if g.lab != nil {
-		development = g.lab.Middleware
-	}
-	g.handler = server.New(server.Options{
-		Executor:      g.executor,
-		Development:   development,
-		ReturnHeaders: returnHeaders,
-		Pages:         console.New(console.Options{Query: string(query), Development: options.Development, NotFound: http.HandlerFunc(server.NotFound)}),
-		MaxBodySize:   int(g.config.Limits.BodySize),
-		BodyTimeout:   g.config.Limits.BodyTimeout,
-		Concurrency:   g.config.Limits.Concurrency,
-		Telemetry:     g.telemetry,
-	})
-	if g.config.Admin != "" {
-		g.admin = g.handler.Admin(g.upstreamStatus, options.Profiler)
-	}
-	return g, unreflected, problems
+	g.current.Store(g.newSnapshot(f, g.connect(ctx, f.config, nil, &problems), &problems))
+	return g, problems
 }
 
-func (g *Gateway) executor() graphql.GraphExecutor {
-	if g.lab != nil {
-		return g.lab.Executor(g.engine.Load())
+// ServeHTTP answers with the config and the schema as they are when it is
+// called, whatever is reloaded meanwhile.
+func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s := g.current.Load()
+	for !s.enter() { // it has just been replaced
+		s = g.current.Load()
 	}
-	return g.engine.Load()
+	defer s.leave()
+	s.handler.ServeHTTP(w, r)
 }
 
-// rebuild swaps in a snapshot of the schema and the upstreams as they are now.
-func (g *Gateway) rebuild() problem.List {
-	set, problems := resolvers.Bind(g.schema, resolvers.Options{
-		Upstreams:   g.upstreams,
-		FieldPolicy: fieldPolicy,
-		MaxCalls:    g.config.Limits.Calls,
-		MaxTransfer: int(g.config.Limits.TransferSize),
-		Stale:       g.stale,
-		Telemetry:   g.telemetry,
-	})
-	if g.lab != nil {
-		protocols := map[string]string{}
-		for name, u := range g.upstreams {
-			protocols[name] = u.Protocol()
-		}
-		g.lab.Describe(g.schema, protocols)
-	}
-	g.engine.Store(engine.New(g.schema, set, engineLimits(g.config.Limits), g.log))
-	return problems
-}
-
-func engineLimits(l config.Limits) engine.Limits {
-	return engine.Limits{
-		Timeout:      l.RequestTimeout,
-		Tokens:       l.Tokens,
-		Depth:        l.Depth,
-		Fragments:    l.Fragments,
-		Aliases:      l.Aliases,
-		PlanSize:     l.PlanSize,
-		Objects:      l.Objects,
-		Calls:        l.Calls,
-		ResponseSize: int(l.ResponseSize),
-	}
-}
-
-func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) { g.handler.ServeHTTP(w, r) }
+func (g *Gateway) upstreamStatus() []policy.Status { return g.current.Load().resolvers.Status() }
 
 // flushTimeout is how long a collector that is down can hold up the exit.
 const flushTimeout = 3 * time.Second
@@ -202,16 +163,14 @@ const flushTimeout = 3 * time.Second
 // Close drops the connections to the upstreams, fails any call under way, and
 // flushes telemetry.
 func (g *Gateway) Close() error {
-	g.stop()
-	g.watchers.Wait()
-	var errs []error
-	for _, u := range g.upstreams {
-		if u.REST != nil {
-			errs = append(errs, u.REST.Close())
-		}
-		if u.GRPC != nil {
-			errs = append(errs, u.GRPC.Close())
-		}
+	g.end()
+	g.mu.Lock() // waits out a reload; none begins from now on
+	s := g.current.Load()
+	g.mu.Unlock()
+	g.background.Wait()
+	var err error
+	if s != nil {
+		err = s.disconnect()
 	}
 	if g.telemetry != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
@@ -220,5 +179,5 @@ func (g *Gateway) Close() error {
 			g.log.Warn("cannot export spans", "cause", err)
 		}
 	}
-	return errors.Join(errs...)
+	return err
 }

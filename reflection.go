@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/breakwater-graphql/breakwater/internal/problem"
 	"github.com/breakwater-graphql/breakwater/internal/telemetry"
 	"github.com/breakwater-graphql/breakwater/resolvers"
 	"github.com/breakwater-graphql/breakwater/upstreams"
@@ -21,18 +22,12 @@ const (
 	lastReflectionRetry    = 10 * time.Second
 )
 
-// reflected returns the upstreams whose descriptors come from themselves.
-func (g *Gateway) reflected() map[string]*resolvers.Upstream {
-	found := map[string]*resolvers.Upstream{}
-	for name, u := range g.upstreams {
-		if c := g.config.Upstreams[name]; u.GRPC != nil && len(c.Protos) == 0 && c.DescriptorSet == "" {
-			found[name] = u
-		}
-	}
-	return found
+// isReflected says that the upstream's descriptors come from itself.
+func (u *upstream) isReflected() bool {
+	return u.GRPC != nil && len(u.config.Protos) == 0 && u.config.DescriptorSet == ""
 }
 
-func reflect(ctx context.Context, u *resolvers.Upstream, timeout time.Duration) (*grpc.Descriptors, error) {
+func (u *upstream) reflect(ctx context.Context, timeout time.Duration) (*grpc.Descriptors, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	headers := u.Set
@@ -57,42 +52,49 @@ func reflect(ctx context.Context, u *resolvers.Upstream, timeout time.Duration) 
 	return nil, telemetry.RedactCause(err, secrets)
 }
 
-// reflectAll asks each upstream once, before there is any snapshot.
-func (g *Gateway) reflectAll(ctx context.Context) map[string]error {
-	failures := map[string]error{}
+// reflectAll asks each upstream once, before it is in any snapshot.
+func reflectAll(ctx context.Context, all map[string]*upstream) {
 	var asking sync.WaitGroup
-	for name, u := range g.reflected() {
+	for _, u := range all {
+		if !u.isReflected() {
+			continue
+		}
 		asking.Go(func() {
-			var err error
-			if u.Descriptors, err = reflect(ctx, u, firstReflectionTimeout); err != nil {
-				g.mu.Lock()
-				defer g.mu.Unlock()
-				failures[name] = err
+			var descriptors *grpc.Descriptors
+			if descriptors, u.unreflected = u.reflect(ctx, firstReflectionTimeout); u.unreflected == nil {
+				u.Descriptors = descriptors
 			}
 		})
 	}
 	asking.Wait()
-	return failures
 }
 
-// watchDescriptors reflects again whenever an upstream is connected to, since it
-// may have come back as another version.
-func (g *Gateway) watchDescriptors(ctx context.Context) {
-	ctx, g.stop = context.WithCancel(context.WithoutCancel(ctx))
-	for name, u := range g.reflected() {
-		g.watchers.Go(func() {
-			u.GRPC.WatchConnection(ctx, func() { g.refresh(ctx, name, u) })
-		})
+// watchDescriptors reflects again whenever an upstream of s is connected to, since
+// it may have come back as another version. It ends the earlier watch. g.mu must
+// be held.
+func (g *Gateway) watchDescriptors(s *snapshot) {
+	g.stopReflecting()
+	var ctx context.Context
+	ctx, g.stopReflecting = context.WithCancel(g.life)
+	for name, u := range s.upstreams {
+		if u.unreflected != nil {
+			g.log.Warn("cannot read descriptors by reflection yet", "upstream", name, "cause", u.unreflected)
+		}
+		if u.isReflected() {
+			g.background.Go(func() {
+				u.GRPC.WatchConnection(ctx, func() { g.refresh(ctx, name, u) })
+			})
+		}
 	}
 }
 
 // refresh keeps trying, since an upstream may accept connections before it is
 // ready to answer.
-func (g *Gateway) refresh(ctx context.Context, name string, u *resolvers.Upstream) {
+func (g *Gateway) refresh(ctx context.Context, name string, u *upstream) {
 	for delay := firstReflectionRetry; ; delay = min(2*delay, lastReflectionRetry) {
-		descriptors, err := reflect(ctx, u, reflectionTimeout)
+		descriptors, err := u.reflect(ctx, reflectionTimeout)
 		if err == nil {
-			g.adopt(name, descriptors)
+			g.adopt(ctx, name, descriptors)
 			return
 		}
 		select {
@@ -104,17 +106,20 @@ func (g *Gateway) refresh(ctx context.Context, name string, u *resolvers.Upstrea
 	}
 }
 
-func (g *Gateway) adopt(name string, descriptors *grpc.Descriptors) {
+// adopt swaps in a snapshot with new descriptors, unless a reload has ended ctx.
+// It cannot refuse them as a reload would, since the old ones are no longer true.
+func (g *Gateway) adopt(ctx context.Context, name string, descriptors *grpc.Descriptors) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	changed := *g.upstreams[name]
-	if changed.Descriptors.Equal(descriptors) {
+	old := g.current.Load()
+	if ctx.Err() != nil || old.upstreams[name].Descriptors.Equal(descriptors) {
 		return
 	}
-	changed.Descriptors = descriptors
-	g.upstreams = maps.Clone(g.upstreams)
-	g.upstreams[name] = &changed
-	for _, p := range g.rebuild() {
+	changed, all := *old.upstreams[name], maps.Clone(old.upstreams)
+	changed.Descriptors, changed.unreflected, all[name] = descriptors, nil, &changed
+	var problems problem.List
+	g.swap(g.newSnapshot(old.files, all, &problems))
+	for _, p := range problems {
 		g.log.Error("the schema does not match an upstream", "at", p.At.String(), "cause", p.Message)
 	}
 	g.log.Info("read new descriptors", "upstream", name)

@@ -2,20 +2,23 @@ package breakwater
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"time"
 
+	"github.com/breakwater-graphql/breakwater/internal/config"
 	"github.com/breakwater-graphql/breakwater/internal/server"
 )
 
 // Address is the config's `listen`.
-func (g *Gateway) Address() string { return g.config.Listen }
+func (g *Gateway) Address() string { return g.initial.Listen }
 
 // URL is the root of what [Gateway.Serve] serves on listener.
 func (g *Gateway) URL(listener net.Listener) string {
-	if g.config.TLSConfig() != nil {
+	if g.initial.TLSConfig() != nil {
 		return "https://" + listener.Addr().String()
 	}
 	return "http://" + listener.Addr().String()
@@ -25,33 +28,35 @@ func (g *Gateway) URL(listener net.Listener) string {
 // ends. It then finishes the requests in flight, and fails if that takes longer
 // than shutdown.timeout. Behind a load balancer, call [Gateway.Drain] first.
 func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
-	limits := g.config.Limits
+	limits := g.initial.Limits
 	settings := server.Settings{
 		MaxHeaderSize: int(limits.HeaderSize),
 		HeaderTimeout: limits.HeaderTimeout,
-		// net/http counts from the end of the request's headers.
-		WriteTimeout: limits.BodyTimeout + limits.RequestTimeout + limits.WriteTimeout,
-		IdleTimeout:  limits.IdleTimeout,
-		Log:          g.log,
+		WriteTimeout:  writeTimeout(limits),
+		IdleTimeout:   limits.IdleTimeout,
+		Log:           g.log,
 	}
-	if g.config.Admin != "" {
-		adminListener, err := net.Listen("tcp", g.config.Admin)
+	if g.initial.Admin != "" {
+		adminListener, err := net.Listen("tcp", g.initial.Admin)
 		if err != nil {
 			return errors.Join(fmt.Errorf("admin: %w", err), listener.Close())
 		}
-		defer server.Start(adminListener, g.admin, settings).Close()
+		admin := func(w http.ResponseWriter, r *http.Request) { g.current.Load().admin.ServeHTTP(w, r) }
+		defer server.Start(adminListener, http.HandlerFunc(admin), settings).Close()
 		g.log.Info("serving admin", "address", adminListener.Addr().String())
 	}
-	settings.TLS = g.config.TLSConfig()
+	if settings.TLS = g.initial.TLSConfig(); settings.TLS != nil {
+		settings.TLS.Certificates, settings.TLS.GetCertificate = nil, g.certificate
+	}
 	public := server.Start(listener, g, settings)
 	g.log.Info("listening", "address", listener.Addr().String())
 	if err := public.Wait(ctx); err != nil {
 		return errors.Join(err, public.Close())
 	}
 
-	g.handler.Drain()
-	g.log.Info("stopping", "requests", g.handler.InFlight())
-	timeout := g.config.Shutdown.Timeout
+	g.traffic.Drain()
+	g.log.Info("stopping", "requests", g.traffic.InFlight())
+	timeout := g.current.Load().config.Shutdown.Timeout
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 	if err := public.Shutdown(ctx); err != nil {
@@ -60,13 +65,24 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	return nil
 }
 
+// writeTimeout is for net/http, which counts from the end of the request's headers.
+func writeTimeout(l config.Limits) time.Duration {
+	return l.BodyTimeout + l.RequestTimeout + l.WriteTimeout
+}
+
+// certificate is the latest one, so that a reload can renew it.
+func (g *Gateway) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	return &g.current.Load().config.TLSConfig().Certificates[0], nil
+}
+
 // Drain makes /readyz fail, and waits for shutdown.drain_delay or the end of
 // ctx, so that load balancers can turn away. The gateway goes on serving.
 func (g *Gateway) Drain(ctx context.Context) {
-	g.handler.Drain()
-	g.log.Info("draining", "delay", g.config.Shutdown.DrainDelay.String())
+	g.traffic.Drain()
+	delay := g.current.Load().config.Shutdown.DrainDelay
+	g.log.Info("draining", "delay", delay.String())
 	select {
 	case <-ctx.Done():
-	case <-time.After(g.config.Shutdown.DrainDelay):
+	case <-time.After(delay):
 	}
 }

@@ -27,6 +27,7 @@ type Upstream struct {
 
 type operation struct {
 	*Upstream
+	name            string
 	bulkhead        *operationBulkhead
 	guards          map[guardKey]guard
 	calls, failures atomic.Uint64
@@ -65,7 +66,7 @@ func (u *Upstream) share(name string, config Config) (*operation, guard) {
 	defer u.mu.Unlock()
 	op := u.operations[name]
 	if op == nil {
-		op = &operation{Upstream: u, bulkhead: newOperationBulkhead(u), guards: map[guardKey]guard{}}
+		op = &operation{Upstream: u, name: name, bulkhead: newOperationBulkhead(u), guards: map[guardKey]guard{}}
 		u.operations[name] = op
 	}
 	key := guardKey{config.Timeout, config.Breaker, config.Retry.Budget, config.Retry.Burst}
@@ -108,13 +109,20 @@ type Status struct {
 	Calls, Failures uint64
 }
 
+func (op *operation) status(breaker BreakerState) Status {
+	return Status{op.errors.Name, op.name, breaker, int(op.bulkhead.inFlight.Load()), op.calls.Load(), op.failures.Load()}
+}
+
+// Status returns that of the chain's operation, with the chain's own breaker.
+func (c *Chain[T]) Status() Status { return c.status(c.breaker.state()) }
+
 // Status returns that of each operation, by name.
 func (u *Upstream) Status() []Status {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	list := make([]Status, 0, len(u.operations))
-	for name, op := range u.operations {
-		status := Status{u.errors.Name, name, Closed, int(op.bulkhead.inFlight.Load()), op.calls.Load(), op.failures.Load()}
+	for _, op := range u.operations {
+		status := op.status(Closed)
 		for _, g := range op.guards {
 			status.Breaker = max(status.Breaker, g.breaker.state())
 		}

@@ -39,6 +39,9 @@ type Upstream struct {
 	SnakeCase, Form bool
 	// HasCertificate says that the gateway proves itself with mutual TLS.
 	HasCertificate bool
+	// Identity tells the service, and who the gateway is to it, from whatever had
+	// this name before a reload.
+	Identity string
 	// URLSecrets are the credentials in the query of the upstream's URL.
 	URLSecrets []string
 

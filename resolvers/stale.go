@@ -39,11 +39,14 @@ func NewStaleStore(maxBytes int) *StaleStore {
 	})}
 }
 
+// Resize changes the bound, and evicts what no longer fits.
+func (store *StaleStore) Resize(maxBytes int) { store.replies.SetMaximum(uint64(maxBytes)) }
+
 func (r *resolver) keepsStale() bool { return r.policy.Stale.MaxAge > 0 && !r.write }
 
 // update remembers a flight's reply, or puts an earlier one in place of its failure.
 func (store *StaleStore) update(r *resolver, f *flight, reply *value.Doc) {
-	key := staleKey(sha256.Sum256(fmt.Appendf(nil, "%q %q %t %t %q %q %q", r.Upstream, r.operation, f.key.readsResponse, f.key.isBatch, f.key.target, f.key.headers, f.key.body)))
+	key := staleKey(sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t %t %q %q %q", r.Upstream, r.upstream.Identity, r.operation, f.key.readsResponse, f.key.isBatch, f.key.target, f.key.headers, f.key.body)))
 	switch {
 	case f.err == nil:
 		if _, misfit := f.reply.Follow(r.Select); misfit == nil {

@@ -25,7 +25,7 @@ type serveOptions struct {
 }
 
 func newServeCommand() *cobra.Command {
-	return servingCommand(&cobra.Command{Use: "serve", Short: "Run the gateway"}, serveOptions{})
+	return servingCommand(&cobra.Command{Use: "serve", Short: "Run the gateway; SIGHUP reloads its files"}, serveOptions{})
 }
 
 // servingCommand makes cmd run a gateway from a config file.
@@ -42,6 +42,11 @@ func serve(cmd *cobra.Command, run serveOptions) error {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)
+	hangUps := make(chan os.Signal, 1)
+	if !run.development { // which must end when its terminal is closed
+		signal.Notify(hangUps, syscall.SIGHUP)
+		defer signal.Stop(hangUps)
+	}
 
 	var handler slog.Handler = slog.NewJSONHandler(cmd.ErrOrStderr(), nil)
 	if run.development {
@@ -52,6 +57,7 @@ func serve(cmd *cobra.Command, run serveOptions) error {
 	gateway, err := breakwater.Load(ctx, run.config, breakwater.Options{
 		Logger:      slog.New(handler),
 		LookupEnv:   run.lookupEnv,
+		Watch:       run.development,
 		Development: run.development,
 		Profiler:    profiler(),
 	})
@@ -66,6 +72,7 @@ func serve(cmd *cobra.Command, run serveOptions) error {
 		fmt.Fprintf(cmd.OutOrStdout(), "Open GraphiQL at %s/\n", gateway.URL(listener))
 	}
 
+	go reloadOn(ctx, hangUps, gateway)
 	ended := make(chan error, 1)
 	go func() { ended <- errors.Join(gateway.Serve(ctx, listener), gateway.Close()) }()
 	select {
@@ -84,5 +91,16 @@ func serve(cmd *cobra.Command, run serveOptions) error {
 		return err
 	case <-signals:
 		return errors.New("stopped at once by a second signal")
+	}
+}
+
+func reloadOn(ctx context.Context, signals <-chan os.Signal, gateway *breakwater.Gateway) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-signals:
+			_ = gateway.Reload(ctx) // which logs its problems
+		}
 	}
 }

@@ -66,7 +66,13 @@ func StartAt(t testing.TB, address, config string, env ...string) *Gateway {
 // StartDev runs a project under `gateway dev`, whose log is not JSON.
 func StartDev(t testing.TB, p Project) *Gateway {
 	t.Helper()
-	return startGateway(t, Command(t, "dev", "-c", p.Write(t), "--listen", "127.0.0.1:0"))
+	return StartCommand(t, "dev", p.Write(t))
+}
+
+// StartCommand runs serve or dev on a config that is already on disk.
+func StartCommand(t testing.TB, command, config string) *Gateway {
+	t.Helper()
+	return startGateway(t, Command(t, command, "-c", config, "--listen", "127.0.0.1:0"))
 }
 
 func startGateway(t testing.TB, cmd *exec.Cmd) *Gateway {

@@ -34,8 +34,9 @@ type Config struct {
 	Shutdown  Shutdown             `yaml:"shutdown"`
 	GraphiQL  GraphiQL             `yaml:"graphiql"`
 
-	places    map[string]place
-	tlsConfig *tls.Config
+	schemaGlobs []string
+	places      map[string]place
+	tlsConfig   *tls.Config
 }
 
 // Limits bound what one request may cost.

@@ -60,6 +60,8 @@ func (c checker) findSchema() {
 }
 
 func (c checker) glob(path keyPath, pattern string) []string {
+	glob := join(globQuoter.Replace(c.folder()), pattern)
+	c.config.schemaGlobs = append(c.config.schemaGlobs, glob)
 	if name := join(c.folder(), pattern); isFile(name) {
 		return []string{name}
 	}
@@ -68,7 +70,7 @@ func (c checker) glob(path keyPath, pattern string) []string {
 		c.fault(path, "** is not supported; list a pattern for each depth, like [*.graphql, '*/*.graphql']")
 		return nil
 	}
-	matches, err := filepath.Glob(join(globQuoter.Replace(c.folder()), pattern))
+	matches, err := filepath.Glob(glob)
 	if err != nil {
 		c.fault(path, "%q is not a valid pattern; check its brackets", c.written(path))
 		return nil

@@ -34,7 +34,8 @@ func New(status func() []policy.Status) *Lab {
 }
 
 // Describe tells the lab the schema, and each upstream's protocol by its name.
-func (l *Lab) Describe(s *schema.Schema, protocols map[string]string) {
+// It drops the standing faults that are left with no target, and returns them.
+func (l *Lab) Describe(s *schema.Schema, protocols map[string]string) (dropped fault.List) {
 	next := &subject{protocols: protocols, fields: map[string][]string{}}
 	next.targets.Upstreams = slices.Sorted(maps.Keys(protocols))
 	for _, b := range s.Bindings {
@@ -42,6 +43,18 @@ func (l *Lab) Describe(s *schema.Schema, protocols map[string]string) {
 		next.fields[b.Upstream] = append(next.fields[b.Upstream], b.Name())
 	}
 	l.subject.Store(next)
+
+	var kept fault.List
+	standing := l.standing.Load()
+	for _, f := range *standing {
+		if _, err := l.parse(f.String()); err != nil {
+			dropped = append(dropped, f)
+		} else {
+			kept = append(kept, f)
+		}
+	}
+	l.standing.CompareAndSwap(standing, &kept) // or a client has just set others
+	return dropped
 }
 
 func (l *Lab) parse(text string) (fault.List, error) {

@@ -17,7 +17,7 @@ func (h *Handler) Admin(upstreams func() []policy.Status, profiler http.Handler)
 	gauges := prometheus.NewRegistry()
 	gauges.MustRegister(statusCollector(upstreams), prometheus.NewGaugeFunc(
 		prometheus.GaugeOpts{Name: "breakwater_requests_in_flight", Help: "Requests that count against limits.concurrency."},
-		func() float64 { return float64(h.InFlight()) }))
+		func() float64 { return float64(h.options.Traffic.InFlight()) }))
 
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{h.options.Telemetry.Registry(), gauges}, promhttp.HandlerOpts{}))

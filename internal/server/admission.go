@@ -9,7 +9,7 @@ import (
 )
 
 // InFlight is the number of requests that have been let in and not yet answered.
-func (h *Handler) InFlight() int { return int(h.inFlight.Load()) }
+func (t *Traffic) InFlight() int { return int(t.inFlight.Load()) }
 
 // shed turns a request away at once, since a queue would only make all of them late.
 func (h *Handler) shed(next http.Handler) http.Handler {
@@ -22,7 +22,7 @@ func (h *Handler) shed(next http.Handler) http.Handler {
 			refuse(w, r, http.StatusServiceUnavailable, overloaded)
 			return
 		}
-		defer h.inFlight.Add(-1)
+		defer h.options.Traffic.inFlight.Add(-1)
 		next.ServeHTTP(w, r)
 	})
 }
@@ -30,11 +30,11 @@ func (h *Handler) shed(next http.Handler) http.Handler {
 // admit never counts a request that it refuses, so a flood cannot keep the door shut.
 func (h *Handler) admit() bool {
 	for {
-		n := h.inFlight.Load()
+		n := h.options.Traffic.inFlight.Load()
 		if n >= int64(h.options.Concurrency) {
 			return false
 		}
-		if h.inFlight.CompareAndSwap(n, n+1) {
+		if h.options.Traffic.inFlight.CompareAndSwap(n, n+1) {
 			return true
 		}
 	}
@@ -47,6 +47,16 @@ func (h *Handler) limitBodyTime(next http.Handler) http.Handler {
 			// A writer that has no deadlines is an embedding program's to limit.
 			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(h.options.BodyTimeout))
 		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (h *Handler) limitWriteTime(next http.Handler) http.Handler {
+	if h.options.WriteTimeout == 0 {
+		return next
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(h.options.WriteTimeout)) // as for the body
 		next.ServeHTTP(w, r)
 	})
 }

@@ -19,14 +19,16 @@ const graphQLPath = "/graphql"
 
 // Options are what a handler serves.
 type Options struct {
-	// Executor returns the executor for a new request.
-	Executor func() graphql.GraphExecutor
+	Executor graphql.GraphExecutor
 	// Pages serves the paths that are not the API's.
 	Pages       http.Handler
 	MaxBodySize int
 	BodyTimeout time.Duration
+	// WriteTimeout, unless zero, takes the place of the one in the server's [Settings].
+	WriteTimeout time.Duration
 	// Concurrency is how many requests may be in flight before more are shed.
 	Concurrency int
+	Traffic     *Traffic
 	Telemetry   *telemetry.Telemetry
 	// ReturnHeaders is the middleware for upstreams' headers.return, or nil.
 	ReturnHeaders func(http.Handler) http.Handler
@@ -39,7 +41,10 @@ type Handler struct {
 	options    Options
 	transports []graphql.Transport
 	root       http.Handler
+}
 
+// Traffic is the state that passes from a handler to the one that replaces it.
+type Traffic struct {
 	draining atomic.Bool
 	inFlight atomic.Int64
 }
@@ -58,6 +63,7 @@ func New(options Options) *Handler {
 	// A request meets these in order.
 	h.root = chain(http.HandlerFunc(h.route),
 		h.closeWhileDraining,
+		h.limitWriteTime,
 		h.limitBodyTime, // before any refusal, since net/http reads a body to discard it
 		h.answerProbes,  // never shed, and not worth a trace
 		h.observe,       // from here on there is a trace id, which every error needs
@@ -88,7 +94,7 @@ func (h *Handler) route(w http.ResponseWriter, r *http.Request) {
 	}
 	for _, t := range h.transports {
 		if t.Supports(r) {
-			t.Do(w, r, h.options.Executor())
+			t.Do(w, r, h.options.Executor)
 			return
 		}
 	}

@@ -7,13 +7,13 @@ import (
 )
 
 // Drain makes /readyz fail from now on, and every response end its connection.
-func (h *Handler) Drain() { h.draining.Store(true) }
+func (t *Traffic) Drain() { t.draining.Store(true) }
 
 // closeWhileDraining has clients retire their own connections. One that the
 // server closed unannounced might have a request on its way.
 func (h *Handler) closeWhileDraining(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if h.draining.Load() {
+		if h.options.Traffic.draining.Load() {
 			w.Header().Set("Connection", "close")
 		}
 		next.ServeHTTP(w, r)
@@ -28,7 +28,7 @@ func (h *Handler) answerProbes(next http.Handler) http.Handler {
 	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {
-		case path == "/readyz" && h.draining.Load():
+		case path == "/readyz" && h.options.Traffic.draining.Load():
 			notReady.ServeHTTP(w, r)
 		case path == "/readyz", path == "/healthz":
 			_, _ = w.Write([]byte("ok\n"))

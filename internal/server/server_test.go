@@ -51,7 +51,8 @@ func TestPanicCostsOneRequestAndFreesItsPlace(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := New(Options{Concurrency: 1, Telemetry: observer, Pages: http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("private") })})
+	h := New(Options{Traffic: new(Traffic),
+		Concurrency: 1, Telemetry: observer, Pages: http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("private") })})
 	for range 2 {
 		w := httptest.NewRecorder()
 		h.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/", nil))

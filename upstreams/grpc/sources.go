@@ -27,7 +27,15 @@ type sources struct {
 	names map[string]string
 	// standard has the name of the one copy in use of each standard file.
 	standard map[string]string
+	// tried has every path at which a file was looked for.
+	tried    []string
 	problems problem.List
+}
+
+// SourcePaths lists the paths at which a new or changed file would alter what
+// [Compile] reads.
+func SourcePaths(protos, importPaths []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(loadSources(protos, importPaths).tried)))
 }
 
 func loadSources(protos, importPaths []string) *sources {
@@ -42,7 +50,7 @@ func loadSources(protos, importPaths []string) *sources {
 		if filepath.IsAbs(name) {
 			directories = []string{""}
 		}
-		if path, ok := findFile(name, directories); ok {
+		if path, ok := s.findFile(name, directories); ok {
 			s.listed = append(s.listed, path)
 		} else {
 			s.problems.Addf(problem.Position{File: name}, "there is no such proto file; correct its path, or add its directory to import_paths")
@@ -62,9 +70,10 @@ func isCompilerCopy(path string) bool {
 	return ok && compilerFile(directory+name) != nil
 }
 
-func findFile(name string, directories []string) (string, bool) {
+func (s *sources) findFile(name string, directories []string) (string, bool) {
 	for _, directory := range directories {
 		path := filepath.Join(directory, name)
+		s.tried = append(s.tried, path)
 		if info, err := os.Stat(path); err == nil && !info.IsDir() { //nolint:gosec // The operator's own files name the path.
 			return path, true
 		}
@@ -152,7 +161,7 @@ func (s *sources) findImport(imported, from string) (string, bool) {
 	for parent := filepath.Dir(from); parent != from; from, parent = parent, filepath.Dir(parent) {
 		directories = append(directories, parent)
 	}
-	if path, ok := findFile(imported, directories); ok {
+	if path, ok := s.findFile(imported, directories); ok {
 		return path, true
 	}
 	for _, path := range s.listed {

@@ -1,0 +1,127 @@
+package breakwater
+
+import (
+	"errors"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/breakwater-graphql/breakwater/internal/config"
+	"github.com/breakwater-graphql/breakwater/internal/console"
+	"github.com/breakwater-graphql/breakwater/internal/engine"
+	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/internal/server"
+	"github.com/breakwater-graphql/breakwater/resolvers"
+)
+
+// snapshot is everything that is built from the files. It never changes, and a
+// request keeps the one that it began with.
+type snapshot struct {
+	files
+	upstreams map[string]*upstream
+	// These are nil if the schema could not be read.
+	resolvers *resolvers.Set
+	handler   http.Handler
+	admin     http.Handler // nil too unless the config asks for it
+
+	// users counts the requests under way, and one more until the snapshot is
+	// replaced. At zero, where it then stays, idle is closed.
+	users atomic.Int64
+	idle  chan struct{}
+}
+
+// newSnapshot holds the upstreams' connections open until [snapshot.disconnect].
+func (g *Gateway) newSnapshot(f files, upstreams map[string]*upstream, problems *problem.List) *snapshot {
+	s := &snapshot{files: f, upstreams: upstreams, idle: make(chan struct{})}
+	s.users.Store(1)
+	services := map[string]*resolvers.Upstream{}
+	for name, u := range upstreams {
+		u.link.holders.Add(1)
+		services[name] = &u.Upstream
+	}
+	if f.schema == nil {
+		return s
+	}
+	var found problem.List
+	s.resolvers, found = resolvers.Bind(f.schema, resolvers.Options{
+		Upstreams:   services,
+		FieldPolicy: fieldPolicy,
+		MaxCalls:    f.config.Limits.Calls,
+		MaxTransfer: int(f.config.Limits.TransferSize),
+		Stale:       g.stale,
+		Telemetry:   g.telemetry,
+	})
+	*problems = append(*problems, found...)
+
+	handler := server.New(g.serverOptions(s))
+	if s.handler = handler; f.config.Admin != "" {
+		s.admin = handler.Admin(s.resolvers.Status, g.options.Profiler)
+	}
+	return s
+}
+
+func (g *Gateway) serverOptions(s *snapshot) server.Options {
+	limits := s.config.Limits
+	var executor graphql.GraphExecutor = engine.New(s.schema, s.resolvers, engineLimits(limits), g.log)
+	options := server.Options{
+		Executor:    executor,
+		Pages:       console.New(console.Options{Query: s.firstQuery, Development: g.options.Development, NotFound: http.HandlerFunc(server.NotFound)}),
+		MaxBodySize: int(limits.BodySize),
+		BodyTimeout: limits.BodyTimeout,
+		Concurrency: limits.Concurrency,
+		Traffic:     &g.traffic,
+		Telemetry:   g.telemetry,
+	}
+	if timeout := writeTimeout(limits); timeout != writeTimeout(g.initial.Limits) {
+		options.WriteTimeout = timeout
+	}
+	if g.lab != nil {
+		options.Executor, options.Development = g.lab.Executor(executor), g.lab.Middleware
+	}
+	for _, u := range s.upstreams {
+		if u.Return != nil {
+			options.ReturnHeaders = resolvers.ReturnHeaders
+		}
+	}
+	return options
+}
+
+func engineLimits(l config.Limits) engine.Limits {
+	return engine.Limits{
+		Timeout:      l.RequestTimeout,
+		Tokens:       l.Tokens,
+		Depth:        l.Depth,
+		Fragments:    l.Fragments,
+		Aliases:      l.Aliases,
+		PlanSize:     l.PlanSize,
+		Objects:      l.Objects,
+		Calls:        l.Calls,
+		ResponseSize: int(l.ResponseSize),
+	}
+}
+
+// enter must be followed by leave, unless it fails because the snapshot is idle.
+func (s *snapshot) enter() bool {
+	for n := s.users.Load(); n > 0; n = s.users.Load() {
+		if s.users.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *snapshot) leave() {
+	if s.users.Add(-1) == 0 {
+		close(s.idle)
+	}
+}
+
+// disconnect closes the connections that no other snapshot holds.
+func (s *snapshot) disconnect() error {
+	var errs []error
+	for _, u := range s.upstreams {
+		errs = append(errs, u.link.release())
+	}
+	return errors.Join(errs...)
+}
