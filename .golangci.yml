@@ -83,6 +83,7 @@ linters:
             - github.com/breakwater-graphql/breakwater/errmap
             - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/problem
+            - github.com/breakwater-graphql/breakwater/internal/textfile
             - github.com/breakwater-graphql/breakwater/internal/value
             - github.com/breakwater-graphql/breakwater/policy
             - github.com/breakwater-graphql/breakwater/upstreams

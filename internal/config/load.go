@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/internal/textfile"
 )
 
 // Load reads the config at path and reports all that is wrong with it.
@@ -48,7 +50,11 @@ func parse(path string, problems *problem.List) *yaml.Node {
 		problems.Addf(problem.Position{File: path}, "cannot read the config: %v; check the path", withoutPath(err))
 		return nil
 	}
-	documents := yaml.NewDecoder(bytes.NewReader(source))
+	text, ok := textfile.Decode(path, source, problems)
+	if !ok {
+		return nil
+	}
+	documents := yaml.NewDecoder(strings.NewReader(text))
 	var root yaml.Node
 	for {
 		var document yaml.Node
@@ -56,7 +62,7 @@ func parse(path string, problems *problem.List) *yaml.Node {
 		case errors.Is(err, io.EOF):
 			return &root
 		case err != nil:
-			reportSyntax(path, source, err, problems)
+			ReportSyntax(path, []byte(text), err, problems)
 			return nil
 		case isNull(&root):
 			root = *document.Content[0]
@@ -69,15 +75,21 @@ func parse(path string, problems *problem.List) *yaml.Node {
 var (
 	syntaxError    = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	variableInFlow = regexp.MustCompile(`(?m)^[^#"'\n]*[\[{][^#"'\n]*\$\{`)
+	strayCharacter = regexp.MustCompile("(?m)^[ \\w:-]*(\u00a0|^```)")
 )
 
-func reportSyntax(path string, source []byte, err error, problems *problem.List) {
+// ReportSyntax records the YAML parser's error for a file, with its likely cause.
+func ReportSyntax(path string, source []byte, err error, problems *problem.List) {
 	parts := syntaxError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
 	fix := "check the indentation (spaces, not tabs) and the quotes near this line"
 	if found := variableInFlow.FindIndex(source); found != nil && strings.Contains(parts[2], "expected ','") {
 		line = 1 + bytes.Count(source[:found[0]], []byte("\n"))
 		fix = `inside {…} or […], put quotes around "${NAME}"`
+	}
+	if found := strayCharacter.FindIndex(source); found != nil {
+		line = 1 + bytes.Count(source[:found[0]], []byte("\n"))
+		fix = fmt.Sprintf("remove the %+q that was pasted into this line, and space it with plain spaces", strayCharacter.FindSubmatch(source)[1])
 	}
 	problems.Addf(problem.Position{File: path, Line: line}, "not valid YAML: %s; %s", parts[2], fix)
 }
