@@ -27,10 +27,10 @@ func (run *Run) checkContract(r *response) {
 	}
 	for _, e := range r.errors {
 		if missing := e.missingFacts(); missing != nil {
-			breach("the error at %s lacks %s", e.Path.general(), strings.Join(missing, ", "))
+			breach("the error at %s lacks %s", e.Path.General(), strings.Join(missing, ", "))
 		}
 		if _, isNull := r.landing(e); !isNull {
-			breach("the error at %s has no null to go with it", e.Path.general())
+			breach("the error at %s has no null to go with it", e.Path.General())
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
 
+	"github.com/breakwater-graphql/breakwater/internal/operation"
 	"github.com/breakwater-graphql/breakwater/schema"
 )
 
@@ -21,7 +22,7 @@ func TestBreachesOfTheContract(t *testing.T) {
 	if problems != nil || err != nil {
 		t.Fatal(problems, err)
 	}
-	op := &operation{schema: s, def: doc.Operations[0]}
+	op := &operation.Operation{Schema: s, Def: doc.Operations[0]}
 	const sound = `{"data": {"a": null},
 		"errors": [{"message": "u failed", "path": ["a"], "extensions": {"upstream": "u", "code": "X", "category": "INTERNAL",
 			"retryable": false, "traceId": "4bf92f3577b34da6a3ce929d0e0e4736"}}],

@@ -4,28 +4,30 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/breakwater-graphql/breakwater/internal/operation"
 )
 
 // walkData visits a decoded JSON value and what it holds, as far as enter lets it.
-func walkData(value any, at path, enter func(value any, at path) bool) {
+func walkData(value any, at operation.Path, enter func(value any, at operation.Path) bool) {
 	if !enter(value, at) {
 		return
 	}
 	switch value := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			walkData(value[key], at.child(key), enter)
+			walkData(value[key], at.Child(key), enter)
 		}
 	case []any:
 		for i, item := range value {
-			walkData(item, at.child(strconv.Itoa(i)), enter)
+			walkData(item, at.Child(strconv.Itoa(i)), enter)
 		}
 	}
 }
 
 // follow goes down p until it meets a null or ends, and returns what it found
 // and where. ok is false if data has no such place.
-func follow(data any, p path) (value any, at path, ok bool) {
+func follow(data any, p operation.Path) (value any, at operation.Path, ok bool) {
 	for depth, step := range p {
 		switch parent := data.(type) {
 		case nil:
@@ -48,7 +50,7 @@ func follow(data any, p path) (value any, at path, ok bool) {
 }
 
 // isValue is true for a scalar, and for an empty list, which is an answer too.
-func isValue(value any, at path) bool {
+func isValue(value any, at operation.Path) bool {
 	switch value := value.(type) {
 	case nil, map[string]any:
 		return false
@@ -58,8 +60,8 @@ func isValue(value any, at path) bool {
 	return at[len(at)-1] != "__typename"
 }
 
-func countValues(data any, at path) (count int) {
-	walkData(data, at, func(value any, at path) bool {
+func countValues(data any, at operation.Path) (count int) {
+	walkData(data, at, func(value any, at operation.Path) bool {
 		if isValue(value, at) {
 			count++
 		}
@@ -80,8 +82,8 @@ type baseline struct {
 
 func newBaseline(r *response) *baseline {
 	b := &baseline{response: r, filled: map[string]bool{}, answered: map[string]bool{}, vacant: map[string]bool{}}
-	walkData(r.data, nil, func(value any, at path) bool {
-		key := at.keys().String()
+	walkData(r.data, nil, func(value any, at operation.Path) bool {
+		key := at.Keys().String()
 		if value == nil {
 			b.vacant[key] = true
 		} else {
@@ -98,5 +100,5 @@ func newBaseline(r *response) *baseline {
 
 // had reports whether the healthy run failed at the same field as e.
 func (b *baseline) had(e entry) bool {
-	return slices.ContainsFunc(b.errors, func(old entry) bool { return slices.Equal(old.Path.keys(), e.Path.keys()) })
+	return slices.ContainsFunc(b.errors, func(old entry) bool { return slices.Equal(old.Path.Keys(), e.Path.Keys()) })
 }

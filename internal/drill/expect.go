@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/breakwater-graphql/breakwater/internal/fault"
+	"github.com/breakwater-graphql/breakwater/internal/operation"
 	"github.com/breakwater-graphql/breakwater/internal/waterfall"
 )
 
@@ -43,9 +44,9 @@ func reached(r *response, f fault.Fault) bool {
 
 func (x expectation) judgeNulls(run *Run, r *response, nulls source) {
 	for i, text := range x.Nulls {
-		want, found, filled := parsePath(text), false, false
-		walkData(r.data, nil, func(value any, at path) bool {
-			if want.matches(at) {
+		want, found, filled := operation.ParsePath(text), false, false
+		walkData(r.data, nil, func(value any, at operation.Path) bool {
+			if want.Matches(at) {
 				found, filled = true, filled || value != nil
 			}
 			return len(at) < len(want)
@@ -58,8 +59,8 @@ func (x expectation) judgeNulls(run *Run, r *response, nulls source) {
 		}
 	}
 	for _, e := range r.errors {
-		if at, isNull := r.landing(e); isNull && !slices.ContainsFunc(x.Nulls, func(text string) bool { return parsePath(text).matches(at) }) {
-			unmet(run, nulls, "a failure left %s null, which is not among the expected nulls", at.general())
+		if at, isNull := r.landing(e); isNull && !slices.ContainsFunc(x.Nulls, func(text string) bool { return operation.ParsePath(text).Matches(at) }) {
+			unmet(run, nulls, "a failure left %s null, which is not among the expected nulls", at.General())
 		}
 	}
 }
@@ -67,11 +68,13 @@ func (x expectation) judgeNulls(run *Run, r *response, nulls source) {
 func (x expectation) judgeCodes(run *Run, r *response, codes source) {
 	// The most exact path comes first, and so overrides one with a *.
 	paths, met := slices.Sorted(maps.Keys(x.Codes)), map[string]bool{}
-	slices.SortStableFunc(paths, func(a, b string) int { return strings.Count(a, anyItem) - strings.Count(b, anyItem) })
+	slices.SortStableFunc(paths, func(a, b string) int {
+		return strings.Count(a, operation.AnyItem) - strings.Count(b, operation.AnyItem)
+	})
 	for _, e := range r.errors {
-		i := slices.IndexFunc(paths, func(text string) bool { return parsePath(text).matches(e.Path) })
+		i := slices.IndexFunc(paths, func(text string) bool { return operation.ParsePath(text).Matches(e.Path) })
 		if i < 0 {
-			unmet(run, codes, "%s has the error %s, which is not among the expected codes", e.Path.general(), e.Extensions.Code)
+			unmet(run, codes, "%s has the error %s, which is not among the expected codes", e.Path.General(), e.Extensions.Code)
 			continue
 		}
 		text := paths[i]

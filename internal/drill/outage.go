@@ -9,6 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/operation"
 	"github.com/breakwater-graphql/breakwater/internal/waterfall"
 )
 
@@ -17,7 +18,7 @@ import (
 // A value depends on the upstream if a field that calls it lies on the way from
 // the root to that value. No value is ever compared with another.
 type outage struct {
-	op             *operation
+	op             *operation.Operation
 	upstream       string
 	healthy        *baseline
 	response       *response
@@ -43,7 +44,7 @@ func (o outage) judge(run *Run) {
 			continue
 		}
 		explained[landing.String()] = true
-		if key := e.Path.general().String(); !judged[key] {
+		if key := e.Path.General().String(); !judged[key] {
 			judged[key] = true
 			o.judgeError(run, e, landing)
 		}
@@ -51,7 +52,7 @@ func (o outage) judge(run *Run) {
 	run.Values = o.healthy.values - o.judgeNulls(run, explained)
 }
 
-func (o outage) judgeError(run *Run, e entry, landing path) {
+func (o outage) judgeError(run *Run, e entry, landing operation.Path) {
 	switch {
 	case e.Extensions.Upstream == o.upstream:
 		o.judgeSpread(run, e, landing)
@@ -60,7 +61,7 @@ func (o outage) judgeError(run *Run, e entry, landing path) {
 			Kind:    WipedOut,
 			Message: fmt.Sprintf("while %s hangs, it uses up the time that later fields need", o.upstream),
 			Fix:     fmt.Sprintf("set upstreams.%s.policy.timeout well below limits.request_timeout", o.upstream),
-			Lost:    []string{e.Path.general().String()},
+			Lost:    []string{e.Path.General().String()},
 		})
 	case !o.healthy.had(e):
 		run.Disturbed = true
@@ -70,81 +71,48 @@ func (o outage) judgeError(run *Run, e entry, landing path) {
 // starved reports whether a field had no time left when its turn came. Only the
 // fields of a mutation wait for their turn.
 func (o outage) starved(e entry) bool {
-	return o.op.isMutation() && o.response.took >= o.requestTimeout && e.Extensions.Category == errmap.DeadlineExceeded.String() && !o.healthy.had(e)
+	return o.op.IsMutation() && o.response.took >= o.requestTimeout && e.Extensions.Category == errmap.DeadlineExceeded.String() && !o.healthy.had(e)
 }
 
 // judgeSpread looks for what a null took with it on its way up to landing.
-func (o outage) judgeSpread(run *Run, e entry, landing path) {
+func (o outage) judgeSpread(run *Run, e entry, landing operation.Path) {
 	if len(landing) == len(e.Path) {
 		return
 	}
-	chain := o.op.trace(e.Path, func(f *field) bool { return o.failure(f) != nil && f.def.Type.NonNull })
-	if chain == nil || slices.ContainsFunc(chain[:len(chain)-1], o.callsUpstream) {
+	culprit := o.op.Find(e.Path, func(f *operation.Field) bool { return o.failure(f) != nil && len(f.Landing) == len(landing) })
+	if culprit == nil || culprit.Parent.DependsOn(o.upstream) {
 		return // beneath a call to the same upstream, whose stale reply stood in
 	}
 	var lost []string
-	keys, seen := e.Path.keys(), visits{}
-	for depth := len(landing.keys()); depth < len(keys); depth++ {
-		next := chain[depth+1]
-		// Other types of object are lost only as other items of a list that is lost whole.
-		anyType := slices.ContainsFunc(e.Path[len(landing):afterKeys(e.Path, depth+1)], isItem)
-		for _, sibling := range chain[depth].children() {
-			if anyType || sibling.owner == next.owner {
-				lost = append(lost, o.independent(sibling, keys[:depth].child(sibling.key), seen)...)
-			}
+	for _, f := range culprit.Collateral() {
+		if place := f.Place.Keys().String(); o.healthy.answered[place] || f.IsLeaf() && o.healthy.filled[place] {
+			lost = append(lost, place)
 		}
 	}
 	if lost != nil {
 		slices.Sort(lost)
-		run.add(o.blame(chain[len(chain)-1], landing, slices.Compact(lost)))
+		run.add(o.blame(culprit, landing, slices.Compact(lost)))
 	}
 }
 
-// afterKeys returns the length of the shortest start of p that has n keys.
-func afterKeys(p path, n int) (length int) {
-	for ; n > 0; length++ {
-		if !isItem(p[length]) {
-			n--
-		}
-	}
-	return length
-}
-
-func (o outage) callsUpstream(f *field) bool { return f.upstream() == o.upstream }
-
-// independent lists the places from f down that had values which need no call to the upstream.
-func (o outage) independent(f *field, at path, seen visits) (places []string) {
-	f.walk(at, seen, func(f *field, at path) bool {
-		place := at.String()
-		if o.callsUpstream(f) || !o.healthy.filled[place] {
-			return false
-		}
-		if len(f.selections) == 0 || o.healthy.answered[place] {
-			places = append(places, place)
-		}
-		return true
-	})
-	return places
-}
-
-func (o outage) blame(culprit *field, landing path, lost []string) Finding {
+func (o outage) blame(culprit *operation.Field, landing operation.Path, lost []string) Finding {
 	nullable := func(t *ast.Type) string { return strings.TrimSuffix(t.String(), "!") }
-	changes := []string{fmt.Sprintf("change its type from %s to %s", culprit.def.Type, nullable(culprit.def.Type))}
-	for _, name := range culprit.owner.Interfaces {
-		if def := o.op.schema.Public.Types[name].Fields.ForName(culprit.def.Name); def != nil && def.Type.NonNull {
-			changes = append(changes, fmt.Sprintf("that of %s.%s (%s) to %s", name, def.Name, lineOf(def.Type.Position), nullable(def.Type)))
+	changes := []string{fmt.Sprintf("change its type from %s to %s", culprit.Def.Type, nullable(culprit.Def.Type))}
+	for _, name := range culprit.Owner.Interfaces {
+		if def := o.op.Schema.Public.Types[name].Fields.ForName(culprit.Def.Name); def != nil && def.Type.NonNull {
+			changes = append(changes, fmt.Sprintf("that of %s.%s (%s) to %s", name, def.Name, operation.LineOf(def.Type.Position), nullable(def.Type)))
 		}
 	}
-	at := lineOf(culprit.def.Type.Position)
+	at := operation.LineOf(culprit.Def.Type.Position)
 	return Finding{
-		Kind: WipedOut, File: at.File, Line: at.Line, Fix: strings.Join(changes, ", and "), Null: landing.general().String(), Lost: lost,
-		Message: fmt.Sprintf("the ! on %s lets a failure of %s wipe out data that does not depend on it", culprit.coordinate(), o.upstream),
+		Kind: WipedOut, File: at.File, Line: at.Line, Fix: strings.Join(changes, ", and "), Null: landing.General().String(), Lost: lost,
+		Message: fmt.Sprintf("the ! on %s lets a failure of %s wipe out data that does not depend on it", culprit.Coordinate(), o.upstream),
 	}
 }
 
 // failure returns that of a call to the upstream which f made or shared, or nil.
-func (o outage) failure(f *field) *waterfall.Failure {
-	if !o.callsUpstream(f) {
+func (o outage) failure(f *operation.Field) *waterfall.Failure {
+	if f.Upstream() != o.upstream {
 		return nil
 	}
 	for _, call := range o.response.calls {
@@ -158,7 +126,7 @@ func (o outage) failure(f *field) *waterfall.Failure {
 // judgeNulls requires an entry for each null that the outage left, and returns
 // how many of the healthy run's values those nulls replaced.
 func (o outage) judgeNulls(run *Run, explained map[string]bool) (lost int) {
-	walkData(o.response.data, nil, func(value any, at path) bool {
+	walkData(o.response.data, nil, func(value any, at operation.Path) bool {
 		if value != nil {
 			return true
 		}
@@ -173,19 +141,18 @@ func (o outage) judgeNulls(run *Run, explained map[string]bool) (lost int) {
 
 // judgeSilentNull reports whether a new null with no entry is the outage's
 // doing, rather than data that has changed since the healthy run.
-func (o outage) judgeSilentNull(run *Run, at path) bool {
-	chain := o.op.trace(at, func(f *field) bool { return o.failure(f) != nil })
-	if chain == nil {
+func (o outage) judgeSilentNull(run *Run, at operation.Path) bool {
+	f := o.op.Find(at, func(f *operation.Field) bool { return o.failure(f) != nil })
+	if f == nil {
 		return false
 	}
-	f := chain[len(chain)-1]
 	category, _ := errmap.ParseCategory(o.failure(f).Category)
 	switch {
-	case slices.Contains(f.binding().NullOn, category):
-	case o.healthy.vacant[at.keys().String()]:
+	case slices.Contains(f.Binding().NullOn, category):
+	case o.healthy.vacant[at.Keys().String()]:
 		return false // some parents have no key to call with, and this may now be one of them
 	default:
-		run.add(Finding{Kind: BrokenContract, Message: fmt.Sprintf("%s became null with no entry in errors", at.general())})
+		run.add(Finding{Kind: BrokenContract, Message: fmt.Sprintf("%s became null with no entry in errors", at.General())})
 	}
 	return true
 }

@@ -125,7 +125,7 @@ func (s Seconds) String() string {
 func newReport(s *Suite) *Report {
 	r := &Report{Upstreams: s.subject.Upstreams, Operations: []*Operation{}, Scenarios: []*Scenario{}}
 	for _, op := range s.operations {
-		r.Operations = append(r.Operations, &Operation{Origin: Origin{Name: op.name, File: op.at().File, Line: op.at().Line}})
+		r.Operations = append(r.Operations, &Operation{Origin: Origin{Name: op.Name, File: op.At().File, Line: op.At().Line}})
 	}
 	for _, sc := range s.scenarios {
 		r.Scenarios = append(r.Scenarios, &Scenario{Origin: Origin{Name: sc.Name, File: sc.source.file, Line: sc.source.node.Line}})

@@ -14,6 +14,7 @@ import (
 
 	"github.com/breakwater-graphql/breakwater/internal/fault"
 	"github.com/breakwater-graphql/breakwater/internal/lab"
+	"github.com/breakwater-graphql/breakwater/internal/operation"
 	"github.com/breakwater-graphql/breakwater/internal/waterfall"
 )
 
@@ -35,8 +36,8 @@ type response struct {
 
 // entry is an item of a response's errors.
 type entry struct {
-	Message    string `json:"message"`
-	Path       path   `json:"path"`
+	Message    string         `json:"message"`
+	Path       operation.Path `json:"path"`
 	Extensions struct {
 		Code       string                            `json:"code"`
 		Category   string                            `json:"category"`
@@ -49,8 +50,8 @@ type entry struct {
 }
 
 // send gives up on a gateway that is still silent after patience.
-func send(ctx context.Context, gateway http.Handler, patience time.Duration, header http.Header, op *operation, faults fault.List) *response {
-	body, _ := json.Marshal(map[string]any{"query": op.query, "variables": op.variables}) // text, and JSON that has been parsed
+func send(ctx context.Context, gateway http.Handler, patience time.Duration, header http.Header, op *operation.Operation, faults fault.List) *response {
+	body, _ := json.Marshal(map[string]any{"query": op.Query, "variables": op.Variables}) // text, and JSON that has been parsed
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	request := httptest.NewRequestWithContext(ctx, http.MethodPost, "http://localhost/graphql", bytes.NewReader(body))
@@ -103,7 +104,7 @@ func (r *response) decode(text []byte) error {
 }
 
 // landing returns the null that an error left: at its own path, or further up.
-func (r *response) landing(e entry) (path, bool) {
+func (r *response) landing(e entry) (operation.Path, bool) {
 	value, at, ok := follow(r.data, e.Path)
 	return at, ok && value == nil
 }
@@ -125,7 +126,7 @@ func (r *response) summary() []Error {
 	for _, e := range r.errors {
 		own := Error{Code: e.Extensions.Code, Upstream: e.Extensions.Upstream, Message: e.Message, Cause: e.cause}
 		if e.Path != nil {
-			own.Path = e.Path.general().String()
+			own.Path = e.Path.General().String()
 		}
 		if !slices.ContainsFunc(errs, func(old Error) bool {
 			return cmp.Or(own.Path, own.Message) == cmp.Or(old.Path, old.Message) && old.Code == own.Code

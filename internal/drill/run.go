@@ -11,6 +11,7 @@ import (
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/fault"
+	"github.com/breakwater-graphql/breakwater/internal/operation"
 )
 
 // Options say how to run a suite.
@@ -73,15 +74,15 @@ func (s *Suite) Run(ctx context.Context, options Options) *Report {
 	if options.Mutations {
 		r.warnOfMutations()
 	}
-	r.drill(ctx, report, "queries", func(op *operation) bool { return !op.isMutation() }, r.together)
+	r.drill(ctx, report, "queries", func(op *operation.Operation) bool { return !op.IsMutation() }, r.together)
 	if options.Mutations {
-		r.drill(ctx, report, "mutations", (*operation).isMutation, r.inTurn)
+		r.drill(ctx, report, "mutations", (*operation.Operation).IsMutation, r.inTurn)
 	}
 	report.conclude(time.Since(start))
 	return report
 }
 
-func (r *runner) drill(ctx context.Context, report *Report, title string, chosen func(*operation) bool, execute func([]job)) {
+func (r *runner) drill(ctx context.Context, report *Report, title string, chosen func(*operation.Operation) bool, execute func([]job)) {
 	var jobs []job
 	baselines := make([]*baseline, len(r.operations))
 	for i, op := range r.operations {
@@ -114,12 +115,12 @@ func (r *runner) drill(ctx context.Context, report *Report, title string, chosen
 	execute(jobs)
 }
 
-func (r *runner) send(ctx context.Context, op *operation, faults fault.List) *response {
+func (r *runner) send(ctx context.Context, op *operation.Operation, faults fault.List) *response {
 	return send(ctx, r.gateway, r.subject.RequestTimeout+grace, r.options.Header, op, faults)
 }
 
 // runHealthy returns nil if the response is nothing to compare others with.
-func (r *runner) runHealthy(ctx context.Context, op *operation, result *Operation) *baseline {
+func (r *runner) runHealthy(ctx context.Context, op *operation.Operation, result *Operation) *baseline {
 	response := r.send(ctx, op, nil)
 	healthy, run := newBaseline(response), newRun(nil, response)
 	result.Healthy, run.Values = run, healthy.values
@@ -132,7 +133,7 @@ func (r *runner) runHealthy(ctx context.Context, op *operation, result *Operatio
 	if len(response.errors) > 0 && !anyFilled(roots) {
 		// With nothing to lose, every outage would pass.
 		run.add(Finding{
-			Kind: Inconclusive, File: op.at().File, Line: op.at().Line,
+			Kind: Inconclusive, File: op.At().File, Line: op.At().Line,
 			Message: "the healthy run got errors and no data, so there is nothing to drill",
 			Fix:     "check that the upstreams are up, and that the variables and the headers (-H) are right",
 		})
@@ -152,18 +153,18 @@ func anyFilled(fields map[string]any) bool {
 	return false
 }
 
-func refusal(op *operation, r *response) Finding {
-	f := Finding{Kind: Inconclusive, File: op.at().File, Line: op.at().Line, Message: "the gateway refused the operation"}
+func refusal(op *operation.Operation, r *response) Finding {
+	f := Finding{Kind: Inconclusive, File: op.At().File, Line: op.At().Line, Message: "the gateway refused the operation"}
 	for _, e := range r.errors {
 		if f.Message += ": " + e.Message; e.Extensions.Code == errmap.CodeBadUserInput {
-			f.Fix = "give its variables in " + variablesFile(f.File)
+			f.Fix = "give its variables in " + operation.VariablesFile(f.File)
 		}
 	}
 	return f
 }
 
-func (r *runner) planOutages(ctx context.Context, op *operation, healthy *baseline, result *Operation) (jobs []job) {
-	possible := op.upstreams()
+func (r *runner) planOutages(ctx context.Context, op *operation.Operation, healthy *baseline, result *Operation) (jobs []job) {
+	possible := op.Upstreams()
 	for _, upstream := range r.subject.Upstreams {
 		cell := &Upstream{Name: upstream, Use: NotCalled}
 		result.Upstreams = append(result.Upstreams, cell)
@@ -186,12 +187,12 @@ func (r *runner) planOutages(ctx context.Context, op *operation, healthy *baseli
 	return jobs
 }
 
-func (r *runner) runOutage(ctx context.Context, op *operation, healthy *baseline, f fault.Fault) *Run {
+func (r *runner) runOutage(ctx context.Context, op *operation.Operation, healthy *baseline, f fault.Fault) *Run {
 	for try := 1; ; try++ {
 		response := r.send(ctx, op, fault.List{f})
 		run := newRun(fault.List{f}, response)
 		outage{op, f.Target, healthy, response, r.subject.RequestTimeout}.judge(run)
-		if isClear := !run.Disturbed && response.struck(); isClear || response.unreadable != nil || try == tries || op.isMutation() {
+		if isClear := !run.Disturbed && response.struck(); isClear || response.unreadable != nil || try == tries || op.IsMutation() {
 			return run
 		}
 	}
@@ -228,18 +229,18 @@ func (r *runner) inTurn(jobs []job) {
 // in for its call, so a write is spared only those in which its own upstream fails.
 func (r *runner) warnOfMutations() {
 	for _, op := range r.operations {
-		if !op.isMutation() {
+		if !op.IsMutation() {
 			continue
 		}
 		times := "once"
-		if others := len(op.upstreams()) - 1; others > 0 {
+		if others := len(op.Upstreams()) - 1; others > 0 {
 			times = fmt.Sprintf("up to %d times", 1+others*len(ways("")))
 		}
-		fmt.Fprintf(r.options.Progress, "warning: %s will really be applied %s\n", op.name, times)
+		fmt.Fprintf(r.options.Progress, "warning: %s will really be applied %s\n", op.Name, times)
 	}
 	for _, sc := range r.scenarios {
-		if sc.op.isMutation() {
-			fmt.Fprintf(r.options.Progress, "warning: scenario %q may really apply %s once\n", sc.Name, sc.op.name)
+		if sc.op.IsMutation() {
+			fmt.Fprintf(r.options.Progress, "warning: scenario %q may really apply %s once\n", sc.Name, sc.op.Name)
 		}
 	}
 }

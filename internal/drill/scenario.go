@@ -4,9 +4,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,7 +13,9 @@ import (
 
 	"github.com/breakwater-graphql/breakwater/internal/config"
 	"github.com/breakwater-graphql/breakwater/internal/fault"
+	"github.com/breakwater-graphql/breakwater/internal/operation"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/internal/textfile"
 )
 
 type scenarioFile struct {
@@ -33,8 +33,8 @@ type scenario struct {
 	Expect    expectation `yaml:"expect"`
 
 	source source
-	doc    *document
-	op     *operation
+	doc    *operation.Document
+	op     *operation.Operation
 	faults fault.List
 	// faultSources says where each of faults is written.
 	faultSources []source
@@ -84,12 +84,9 @@ func (s source) resolve(name string) string {
 	return filepath.Join(filepath.Dir(s.file), name)
 }
 
-var yamlError = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?(.*)`)
-
 func (l *loader) readScenarios(file string) []*scenario {
-	text, err := readText(file)
-	if err != nil {
-		l.problems.Addf(problem.Position{File: file}, "%v", err)
+	text, ok := textfile.Read(file, problem.Position{File: file}, &l.problems)
+	if !ok {
 		return nil
 	}
 	var scenarios []*scenario
@@ -99,9 +96,7 @@ func (l *loader) readScenarios(file string) []*scenario {
 		if err := documents.Decode(&root); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			parts := yamlError.FindStringSubmatch(err.Error())
-			line, _ := strconv.Atoi(parts[1])
-			l.problems.Addf(problem.Position{File: file, Line: line}, "not valid YAML: %s", parts[2])
+			config.ReportSyntax(file, []byte(text), err, &l.problems)
 			break
 		}
 		scenarios = append(scenarios, l.decodeScenarios(source{file, root.Content[0]})...)
@@ -116,7 +111,7 @@ func (l *loader) decodeScenarios(root source) []*scenario {
 	var content scenarioFile
 	config.Override(&content, root.node, root.file, &l.problems)
 	for i, name := range content.Fragments {
-		l.document(root.resolve(name), root.key("fragments").item(i).at())
+		l.reader.Document(root.resolve(name), root.key("fragments").item(i).at())
 	}
 	targets := l.faultTargets()
 	for i, sc := range content.Scenarios {
@@ -127,7 +122,7 @@ func (l *loader) decodeScenarios(root source) []*scenario {
 		if sc.File == "" {
 			l.problems.Addf(sc.source.at(), `a scenario needs a "file" that holds its operation`)
 		} else {
-			sc.doc = l.document(root.resolve(sc.File), sc.source.key("file").at())
+			sc.doc = l.reader.Document(root.resolve(sc.File), sc.source.key("file").at())
 		}
 		for j, text := range sc.Faults {
 			written := sc.source.key("faults").item(j)
@@ -151,14 +146,13 @@ func (l *loader) bind(sc *scenario) {
 	if def == nil {
 		return
 	}
-	var given variables
+	var given operation.Variables
 	if sc.Variables == "" {
-		given = l.variablesBeside(sc.doc)
+		given = l.reader.VariablesBeside(sc.doc)
 	} else {
-		given = l.readVariables(sc.source.resolve(sc.Variables), sc.source.key("variables").at())
+		given = l.reader.Variables(sc.source.resolve(sc.Variables), sc.source.key("variables").at())
 	}
-	var valid bool
-	if sc.op, valid = l.operation(sc.doc, def, given); !valid {
+	if sc.op = l.reader.Operation(sc.doc, def, given); sc.op == nil {
 		return
 	}
 	expect := sc.source.key("expect")
@@ -182,18 +176,18 @@ func (l *loader) chooseOperation(sc *scenario) *ast.OperationDefinition {
 	return nil
 }
 
-func (l *loader) checkPath(op *operation, text string, at problem.Position) {
-	keys := parsePath(text).keys()
+func (l *loader) checkPath(op *operation.Operation, text string, at problem.Position) {
+	keys := operation.ParsePath(text).Keys()
 	for depth, key := range keys {
 		var choices []string
-		op.trace(keys[:depth], func(f *field) bool {
-			for _, child := range f.children() {
-				choices = append(choices, child.key)
+		op.Find(keys[:depth], func(f *operation.Field) bool {
+			for _, child := range f.Children() {
+				choices = append(choices, child.Key)
 			}
 			return false
 		})
 		if slices.Sort(choices); !slices.Contains(choices, key) {
-			l.problems.Addf(at, "%s selects no %q in %s; %s", op.name, key, keys[:depth], problem.Suggest(key, slices.Compact(choices)))
+			l.problems.Addf(at, "%s selects no %q in %s; %s", op.Name, key, keys[:depth], problem.Suggest(key, slices.Compact(choices)))
 			return
 		}
 	}

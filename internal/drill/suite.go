@@ -8,11 +8,11 @@ package drill
 import (
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/breakwater-graphql/breakwater"
 	"github.com/breakwater-graphql/breakwater/internal/fault"
+	"github.com/breakwater-graphql/breakwater/internal/operation"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
 )
 
@@ -20,14 +20,14 @@ import (
 type Suite struct {
 	gateway    *breakwater.Gateway
 	subject    breakwater.Description
-	operations []*operation
+	operations []*operation.Operation
 	scenarios  []*scenario
 }
 
 type loader struct {
-	subject   breakwater.Description
-	documents []*document
-	problems  problem.List
+	subject  breakwater.Description
+	reader   operation.Reader
+	problems problem.List
 }
 
 // Load reads files, of which those named .yaml or .yml hold scenarios. Its error
@@ -35,22 +35,17 @@ type loader struct {
 func Load(gateway *breakwater.Gateway, files []string) (*Suite, error) {
 	s := &Suite{gateway: gateway, subject: gateway.Describe()}
 	l := &loader{subject: s.subject}
-	var drilled []*document
+	l.reader = operation.Reader{Schema: s.subject.Schema, Problems: &l.problems}
+	var others []string
 	for _, file := range files {
 		if extension := strings.ToLower(filepath.Ext(file)); extension == ".yaml" || extension == ".yml" {
 			s.scenarios = append(s.scenarios, l.readScenarios(file)...)
-		} else if doc := l.document(file, problem.Position{File: file}); doc != nil && !slices.Contains(drilled, doc) {
-			drilled = append(drilled, doc)
+		} else {
+			others = append(others, file)
 		}
 	}
-	// Only now are all the fragments known.
-	for _, doc := range drilled {
-		variables := l.variablesBeside(doc)
-		for _, def := range doc.Operations {
-			if op, valid := l.operation(doc, def, variables); valid {
-				s.operations = append(s.operations, op)
-			}
-		}
+	for _, doc := range l.reader.Documents(others) {
+		s.operations = append(s.operations, l.reader.Operations(doc, l.reader.VariablesBeside(doc))...)
 	}
 	for _, sc := range s.scenarios {
 		l.bind(sc)
@@ -74,14 +69,14 @@ func (l *loader) faultTargets() fault.Targets {
 }
 
 // qualifyNames adds the place to each name that several operations have.
-func qualifyNames(operations []*operation) {
+func qualifyNames(operations []*operation.Operation) {
 	uses := map[string]int{}
 	for _, op := range operations {
-		uses[op.name]++
+		uses[op.Name]++
 	}
 	for _, op := range operations {
-		if uses[op.name] > 1 {
-			op.name += " (" + op.at().String() + ")"
+		if uses[op.Name] > 1 {
+			op.Name += " (" + op.At().String() + ")"
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package drill
+package operation
 
 import (
 	"os"
@@ -11,11 +11,12 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 
 	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/internal/textfile"
 	"github.com/breakwater-graphql/breakwater/schema"
 )
 
-// document is a file of operations and fragments.
-type document struct {
+// Document is a file of operations and fragments.
+type Document struct {
 	*ast.QueryDocument
 	file string
 	info os.FileInfo
@@ -23,38 +24,32 @@ type document struct {
 	texts map[*ast.Position]string
 }
 
-func readText(file string) (string, error) {
-	content, err := os.ReadFile(file)
-	return strings.TrimPrefix(string(content), "\ufeff"), err
-}
-
-// document reads a file once, however it is spelt. It returns nil after a problem.
-func (l *loader) document(file string, namedAt problem.Position) *document {
-	info, err := os.Stat(file)
-	if err != nil {
-		l.problems.Addf(namedAt, "%v", err)
+// Document reads a file once, however it is spelt. It returns nil after a problem.
+func (r *Reader) Document(file string, namedAt problem.Position) *Document {
+	info, _ := os.Stat(file) // reading reports what is wrong
+	if i := slices.IndexFunc(r.documents, func(d *Document) bool { return os.SameFile(d.info, info) }); i >= 0 {
+		return r.documents[i]
+	}
+	if info != nil && info.IsDir() {
+		r.Problems.Addf(namedAt, "this is a folder; name its files, as in %s", filepath.Join(file, "*.graphql"))
 		return nil
 	}
-	if i := slices.IndexFunc(l.documents, func(d *document) bool { return os.SameFile(d.info, info) }); i >= 0 {
-		return l.documents[i]
-	}
-	if info.IsDir() {
-		l.problems.Addf(namedAt, "this is a folder; name its files, as in %s", filepath.Join(file, "*.graphql"))
-		return nil
-	}
-	text, err := readText(file)
-	if err != nil {
-		l.problems.Addf(namedAt, "%v", err)
+	text, ok := textfile.Read(file, namedAt, r.Problems)
+	if !ok {
 		return nil
 	}
 	source := &ast.Source{Name: file, Input: text}
 	parsed, err := parser.ParseQuery(source)
 	if err != nil {
-		l.addGraphQLError(file, schema.SyntaxError(source, err))
+		if _, notSchema := parser.ParseSchema(source); notSchema == nil {
+			r.Problems.Addf(namedAt, "this is a schema; name only files of operations and fragments")
+		} else {
+			r.addGraphQLError(file, schema.SyntaxError(source, err))
+		}
 		return nil
 	}
-	doc := &document{QueryDocument: parsed, file: file, info: info, texts: definitionTexts(parsed, text)}
-	l.documents = append(l.documents, doc)
+	doc := &Document{QueryDocument: parsed, file: file, info: info, texts: definitionTexts(parsed, text)}
+	r.documents = append(r.documents, doc)
 	return doc
 }
 
@@ -74,7 +69,7 @@ func definitionTexts(doc *ast.QueryDocument, text string) map[*ast.Position]stri
 	return texts
 }
 
-func (l *loader) addGraphQLError(file string, err *gqlerror.Error) {
+func (r *Reader) addGraphQLError(file string, err *gqlerror.Error) {
 	at := problem.Position{File: file}
 	if own, ok := err.Extensions["file"].(string); ok {
 		at.File = own
@@ -82,28 +77,28 @@ func (l *loader) addGraphQLError(file string, err *gqlerror.Error) {
 	if len(err.Locations) > 0 {
 		at.Line, at.Column = err.Locations[0].Line, err.Locations[0].Column
 	}
-	l.problems.Addf(at, "%s", err.Message)
+	r.Problems.Addf(at, "%s", err.Message)
 }
 
 // fragmentHome finds the file that defines a spread's fragment: the spread's
 // own, or else any other. It returns nil after a problem.
-func (l *loader) fragmentHome(from *document, spread *ast.FragmentSpread) *document {
+func (r *Reader) fragmentHome(from *Document, spread *ast.FragmentSpread) *Document {
 	if from.Fragments.ForName(spread.Name) != nil {
 		return from
 	}
-	var home *document
-	for _, doc := range l.documents {
+	var home *Document
+	for _, doc := range r.documents {
 		switch fragment := doc.Fragments.ForName(spread.Name); {
 		case fragment == nil:
 		case home == nil:
 			home = doc
 		case doc.texts[fragment.Position] != home.texts[home.Fragments.ForName(spread.Name).Position]:
-			l.problems.Addf(schema.Position(spread.Position), "%s and %s define fragment %s differently; rename one", home.file, doc.file, spread.Name)
+			r.Problems.Addf(schema.Position(spread.Position), "%s and %s define fragment %s differently; rename one", home.file, doc.file, spread.Name)
 			return nil
 		}
 	}
 	if home == nil {
-		l.problems.Addf(schema.Position(spread.Position), "no file defines fragment %s; give the drill the file that does", spread.Name)
+		r.Problems.Addf(schema.Position(spread.Position), "no file defines fragment %s; name the file that does, too", spread.Name)
 	}
 	return home
 }
