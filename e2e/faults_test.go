@@ -65,6 +65,23 @@ func TestAnInjectedCodeRendersAsARealOne(t *testing.T) {
 	})
 }
 
+func TestAnInjectedStatusMeetsTheUpstreamsOwnRules(t *testing.T) {
+	s := overREST(t)
+	g := s.startDev(policySchema, unguarded, "errors: {rules: [{status: 403, category: RESOURCE_EXHAUSTED}]}")
+	s.Handle("*", harness.Problem(403, `{"detail":"injected fault: HTTP 403"}`))
+	wantAlike(t, g, "store=403")
+	wantEqual(t, "the category", g.Query(t, readItem, faultHeader, "store=403").Errors[0].Text("category"), "RESOURCE_EXHAUSTED")
+}
+
+func TestStandingFaultsAreSetByPutEvenFromAWindowsFile(t *testing.T) {
+	g := overREST(t).startDev(policySchema)
+	answer := g.Do(t, http.MethodPost, "/dev/faults", nil, "store=down")
+	wantEqual(t, "the status", answer.Status, http.StatusMethodNotAllowed)
+	wantContains(t, answer.Body, "use PUT")
+	setStandingFaults(t, g, "\ufeffstore=latency:1s\r\nstore=down\r\n")
+	wantStandingFaults(t, g, `{"faults": ["store=latency:1s", "store=down"]}`)
+}
+
 func TestAnInjectedStatusRendersAsARealOne(t *testing.T) {
 	s := overREST(t)
 	g := s.startDev(policySchema, unguarded)

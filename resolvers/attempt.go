@@ -14,7 +14,7 @@ import (
 
 func (r *resolver) attempt(ctx context.Context, f *flight, attempt policy.Attempt, record *waterfall.Attempt) (reply *value.Doc, err *errmap.Error) {
 	ctx, observed := r.observer.Start(ctx, r.name, attempt.Number)
-	injected, err := r.faults.Inject(ctx, r.upstream.Errors)
+	injected, err := r.faults.Inject(ctx, r.upstream.Errors, r.upstream.injectedStatus)
 	if err == nil {
 		parent, state := telemetry.Propagate(ctx)
 		head := r.head()

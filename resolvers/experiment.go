@@ -2,8 +2,10 @@ package resolvers
 
 import (
 	"context"
+	"net/http"
 	"sync"
 
+	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/fault"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/internal/waterfall"
@@ -55,4 +57,11 @@ func (e *Experiment) copyOf(r *resolver) *policy.Chain[*value.Doc] {
 		e.copies[r.chain] = policy.NewChain[*value.Doc](upstream, r.operation, r.policy)
 	}
 	return e.copies[r.chain]
+}
+
+func (u *Upstream) injectedStatus(status int, header http.Header, body []byte) *errmap.Error {
+	if u.REST != nil {
+		return u.REST.Failure(status, header, body)
+	}
+	return u.Errors.FromHTTP(status, header, body)
 }

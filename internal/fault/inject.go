@@ -19,30 +19,33 @@ import (
 	"github.com/breakwater-graphql/breakwater/errmap"
 )
 
+// StatusReader classifies an HTTP reply, by any rules that its upstream has.
+type StatusReader func(status int, header http.Header, body []byte) *errmap.Error
+
 // Inject stands in for the start of an attempt. It returns the faults that
 // struck and, unless the call is to go ahead, the failure. That is built as the
 // upstream would have sent it, and classified as a real one is.
-func (l List) Inject(ctx context.Context, upstream errmap.Upstream) (struck List, failure *errmap.Error) {
+func (l List) Inject(ctx context.Context, upstream errmap.Upstream, fromHTTP StatusReader) (struck List, failure *errmap.Error) {
 	for _, f := range l {
 		if rand.Float64()*100 >= f.Percent { //nolint:gosec // not a secret
 			continue
 		}
 		struck = append(struck, f)
-		if failure = f.strike(ctx, upstream); failure != nil {
+		if failure = f.strike(ctx, upstream, fromHTTP); failure != nil {
 			break
 		}
 	}
 	return struck, failure
 }
 
-func (f Fault) strike(ctx context.Context, upstream errmap.Upstream) *errmap.Error {
+func (f Fault) strike(ctx context.Context, upstream errmap.Upstream, fromHTTP StatusReader) *errmap.Error {
 	var delay <-chan time.Time
 	switch f.Kind {
 	case Code:
 		return upstream.FromStatus(f.rpcStatus(), nil)
 	case Status:
 		header, body := f.problem()
-		return upstream.FromHTTP(f.Status, header, body)
+		return fromHTTP(f.Status, header, body)
 	case Drop:
 		return upstream.Unreachable(errors.New("injected fault: the connection was reset"), errmap.MaybeApplied)
 	case Down:

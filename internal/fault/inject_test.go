@@ -24,8 +24,8 @@ func TestFaultsStrikeInOrderUntilOneFails(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
-			start := time.Now()
-			struck, failure := mustParse(t, test.faults).Inject(ctx, errmap.Upstream{Name: "orders"})
+			start, orders := time.Now(), errmap.Upstream{Name: "orders"}
+			struck, failure := mustParse(t, test.faults).Inject(ctx, orders, orders.FromHTTP)
 			if took := time.Since(start); struck.String() != test.struck || took != test.took || (failure != nil) != test.fails {
 				t.Errorf("got %q, %v after %v; want %+v", struck, failure, took, test)
 			}
@@ -36,7 +36,7 @@ func TestFaultsStrikeInOrderUntilOneFails(t *testing.T) {
 func TestPercentIsTheShareOfAttempts(t *testing.T) {
 	list, failures := mustParse(t, "orders=drop;percent=25"), 0
 	for range 10_000 {
-		if _, failure := list.Inject(t.Context(), errmap.Upstream{Name: "orders"}); failure != nil {
+		if _, failure := list.Inject(t.Context(), errmap.Upstream{Name: "orders"}, nil); failure != nil {
 			failures++
 		}
 	}

@@ -33,7 +33,7 @@ var (
 // Its error lists the choices, and is fit for a client.
 func Parse(text string, targets Targets) (List, error) {
 	var list List
-	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
+	for item := range strings.FieldsFuncSeq(strings.TrimPrefix(text, "\ufeff"), func(r rune) bool { return r == ',' || r == '\n' }) {
 		if item = strings.TrimSpace(item); item == "" {
 			continue
 		}

@@ -27,6 +27,9 @@ func (l *Lab) Middleware(next http.Handler) http.Handler {
 	crossOrigin := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch route, isLocal := api[r.Method+" "+r.URL.Path], isLocalName(r.Host); {
+		case route == nil && r.URL.Path == "/dev/faults":
+			w.Header().Set("Allow", "GET, PUT, DELETE")
+			fail(w, r, http.StatusMethodNotAllowed, errmap.Invalid(errmap.CodeBadRequest, "use PUT to set faults, GET to list them, or DELETE to clear them"))
 		case route == nil:
 			if !isLocal {
 				r.Header.Del(InspectHeader)
