@@ -106,7 +106,9 @@ func (l *loader) parse(sources []*ast.Source) *ast.SchemaDocument {
 			l.addParserError(source, err)
 			continue
 		}
-		doc.Merge(part)
+		if !l.isDefinitions(part) {
+			doc.Merge(part)
+		}
 	}
 	if len(l.problems) > 0 {
 		return nil
