@@ -11,6 +11,8 @@ import (
 	"github.com/bufbuild/protocompile/ast"
 	"github.com/bufbuild/protocompile/parser"
 	"github.com/bufbuild/protocompile/reporter"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/breakwater-graphql/breakwater/internal/problem"
 )
@@ -101,7 +103,7 @@ func (s *sources) load(path string) string {
 	}
 
 	handler := reporter.NewHandler(reportTo(&s.problems))
-	tree, err := parser.Parse(path, bytes.NewReader(text), handler)
+	tree, err := parser.Parse(path, transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(transform.Nop)), handler)
 	if err != nil {
 		return path
 	}
