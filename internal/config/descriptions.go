@@ -2,7 +2,7 @@ package config
 
 // descriptions are what an editor shows beside each key, by [keyName]. A key that
 // has none is still in the JSON Schema.
-var descriptions = map[string]string{
+var descriptions = map[string]string{ //nolint:gosec // it describes client_secret, and holds none
 	"config.Config.listen":    "The address to serve on: HOST:PORT, or :PORT for all interfaces.",
 	"config.Config.tls":       "A certificate with which to serve HTTPS.",
 	"config.Config.admin":     "The address for metrics, upstream status and profiles. Off unless set.",
