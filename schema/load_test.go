@@ -12,10 +12,12 @@ import (
 func TestProblemsNameTheFix(t *testing.T) {
 	const get = `upstream: "u", path: "/x"`
 	for field, want := range map[string]string{
-		`a: Int`:                      `Query.a has nothing to get its value from`,
-		`a: Itn @rest(` + get + `)`:   `type Itn is not defined`,
-		`a: Int @rst(` + get + `)`:    `did you mean "rest"?`,
-		`a: Int @rest(upstream: 'u')`: `single quote`,
+		`a: Int`:                   `Query.a has nothing to get its value from`,
+		`a: Int! @from(path: "a")`: `Query.a has nothing to get its value from`,
+		`a: Int @from(path: "a") } type Mutation { b: Int @from(path: "b")`:                                     `Mutation.b has nothing to get its value from`,
+		`a: Itn @rest(` + get + `)`:                                                                             `type Itn is not defined`,
+		`a: Int @rst(` + get + `)`:                                                                              `did you mean "rest"?`,
+		`a: Int @rest(upstream: 'u')`:                                                                           `single quote`,
 		`a: Mutation @rest(` + get + `) } type Mutation { b: Int @rest(` + get + `)`:                            `would let a query write`,
 		`a: Int @rest(` + get + `) } input A { b: [B] = [{}] } input B { a: A = {}`:                             `contains itself`,
 		`a: Int @rest(` + get + `) } extend type Qeury { b: Int`:                                                `did you mean "Query"?`,

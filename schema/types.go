@@ -5,6 +5,8 @@ import (
 )
 
 // checkRoots requires a call for each root field, which has no parent to read.
+// Only a nullable query field may admit that with @from, and is then always
+// null: GraphQL needs such a field in front of a service that has no reads.
 func (l *loader) checkRoots() {
 	public := l.schema.Public
 	if public.Subscription != nil {
@@ -29,7 +31,8 @@ func (l *loader) checkRoots() {
 			continue
 		}
 		for _, field := range root.Fields {
-			if _, bound := l.schema.bindings[field]; !bound && field.Name != "__schema" && field.Name != "__type" {
+			isPlaceholder := root == public.Query && len(l.schema.from[field]) > 0 && !field.Type.NonNull
+			if _, bound := l.schema.bindings[field]; !bound && !isPlaceholder && field.Name != "__schema" && field.Name != "__type" {
 				l.addf(field.Position, "%s.%s has nothing to get its value from; add @rest or @grpc", root.Name, field.Name)
 			}
 		}

@@ -23,8 +23,18 @@ import (
 // the importing file and in the directories above it, among protos, and lastly
 // among Google's standard files.
 func Compile(ctx context.Context, protos, importPaths []string) (*Descriptors, problem.List) {
+	return compileSources(ctx, protos, importPaths, protocompile.SourceInfoNone)
+}
+
+// CompileWithComments is [Compile], but keeps the comments that calls have no use for.
+func CompileWithComments(ctx context.Context, protos, importPaths []string) (*Descriptors, problem.List) {
+	return compileSources(ctx, protos, importPaths, protocompile.SourceInfoStandard)
+}
+
+func compileSources(ctx context.Context, protos, importPaths []string, info protocompile.SourceInfoMode) (*Descriptors, problem.List) {
 	sources := loadSources(protos, importPaths)
 	compiler := protocompile.Compiler{
+		SourceInfoMode: info,
 		Resolver: protocompile.WithStandardImports(protocompile.ResolverFunc(func(name string) (protocompile.SearchResult, error) {
 			if found, ok := sources.parsed[name]; ok {
 				return found, nil
@@ -51,6 +61,15 @@ func Compile(ctx context.Context, protos, importPaths []string) (*Descriptors, p
 	}
 	if err != nil {
 		return nil, problem.List{{At: problem.Position{File: protos[0]}, Message: err.Error()}}
+	}
+	d.primary = map[protoreflect.FullName]bool{}
+	for _, path := range sources.listed {
+		if !isCompilerCopy(path) {
+			services := compiled.FindFileByPath(sources.load(path)).Services()
+			for i := range services.Len() {
+				d.primary[services.Get(i).FullName()] = true
+			}
+		}
 	}
 	return d, nil
 }

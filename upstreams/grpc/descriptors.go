@@ -23,6 +23,8 @@ type Descriptors struct {
 	methods map[string]protoreflect.MethodDescriptor
 	codecs  *protobuf.Codecs
 	digests map[string][sha256.Size]byte // by file
+	// primary is nil for a descriptor set, which does not tell.
+	primary map[protoreflect.FullName]bool
 }
 
 // ReadDescriptorSet reads the output of protoc --descriptor_set_out or of buf
@@ -62,6 +64,12 @@ func (d *Descriptors) Method(name string) (protoreflect.MethodDescriptor, bool) 
 
 // MethodNames lists every method in order, streaming ones too.
 func (d *Descriptors) MethodNames() []string { return slices.Sorted(maps.Keys(d.methods)) }
+
+// IsPrimary reports whether a service is one that the server lists or that a
+// listed proto file defines, as opposed to one that only came along with those.
+func (d *Descriptors) IsPrimary(service protoreflect.FullName) bool {
+	return d.primary == nil || d.primary[service]
+}
 
 // Equal reports whether both hold the same files. Either may be nil.
 func (d *Descriptors) Equal(other *Descriptors) bool {

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/breakwater-graphql/breakwater/upstreams"
@@ -36,7 +37,7 @@ func (c *Client) Reflect(ctx context.Context, headers []upstreams.Header) (*Desc
 	if refusal != nil {
 		return nil, fmt.Errorf("reflection: %w", refusal)
 	}
-	r := &reflector{conn: c.conn, method: reflectionV1, authority: authority, files: fileSet{}, missing: map[string]bool{}}
+	r := &reflector{conn: c.conn, method: reflectionV1, authority: authority, files: fileSet{}, missing: map[string]bool{}, listed: map[protoreflect.FullName]bool{}}
 	if err := r.fetchServices(ctx); err != nil {
 		return nil, fmt.Errorf("reflection: %w", err)
 	}
@@ -45,6 +46,7 @@ func (c *Client) Reflect(ctx context.Context, headers []upstreams.Header) (*Desc
 	if err = errors.Join(append(r.faults, err)...); len(d.methods) == 0 && err != nil {
 		return nil, fmt.Errorf("reflection describes no service: %w", err)
 	}
+	d.primary = r.listed
 	return d, nil
 }
 
@@ -54,6 +56,7 @@ type reflector struct {
 	method, authority string
 	stream            grpcgo.ClientStream
 
+	listed    map[protoreflect.FullName]bool
 	files     fileSet
 	unvisited []*descriptorpb.FileDescriptorProto // whose imports are yet to be fetched
 	missing   map[string]bool
@@ -77,6 +80,7 @@ func (r *reflector) fetchServices(ctx context.Context) error {
 		if strings.HasPrefix(service.GetName(), "grpc.reflection.") {
 			continue
 		}
+		r.listed[protoreflect.FullName(service.GetName())] = true
 		symbol := &reflection.ServerReflectionRequest_FileContainingSymbol{FileContainingSymbol: service.GetName()}
 		if err := r.fetch(ctx, service.GetName(), &reflection.ServerReflectionRequest{MessageRequest: symbol}); err != nil {
 			return err

@@ -1,0 +1,138 @@
+// Package openapi describes REST services for import, from documents in
+// OpenAPI 2.0, 3.0 and 3.1.
+package openapi
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/breakwater-graphql/breakwater/internal/importer/model"
+)
+
+// Document is an OpenAPI document, with its references resolved.
+type Document struct{ spec *openapi3.T }
+
+// Load reads a document in JSON or YAML. It follows references to other files,
+// and never to the network.
+func Load(path string) (*Document, error) {
+	spec, err := load(path)
+	if err != nil {
+		return nil, fmt.Errorf("read the OpenAPI document %s: %w", path, err)
+	}
+	return &Document{spec}, nil
+}
+
+func load(path string) (*openapi3.T, error) {
+	loader := openapi3.NewLoader()
+	loader.IsExternalRefsAllowed, loader.IncludeOrigin, loader.ReadFromURIFunc = true, true, readLocal
+	location := &url.URL{Path: filepath.ToSlash(path)}
+	text, err := readLocal(loader, location)
+	if err != nil {
+		return nil, err
+	}
+	var version struct{ Swagger, OpenAPI any }
+	if json.Valid(text) {
+		err = json.Unmarshal(text, &version)
+	} else {
+		err = yaml.Unmarshal(text, &version)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("it is not an object in JSON or YAML: %w", err)
+	case version.Swagger != nil:
+		return loadSwagger(text, loader, location)
+	case version.OpenAPI != nil:
+		return loader.LoadFromDataWithPath(text, location)
+	}
+	return nil, errors.New(`it has neither an "openapi" nor a "swagger" key`)
+}
+
+func readLocal(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
+	if location.Host != "" {
+		return nil, fmt.Errorf("%s is not fetched; save it beside the document, and point the $ref at that copy", location.Redacted())
+	}
+	text, err := os.ReadFile(filepath.FromSlash(location.Path)) //nolint:gosec // The operator's own document names the path.
+	return bytes.TrimPrefix(text, []byte("\uFEFF")), err
+}
+
+// BasePath returns the path that the document's own paths follow on a host.
+func (d *Document) BasePath(host string) string {
+	servers := serverURLs(d.spec.Servers)
+	if len(servers) == 0 {
+		return ""
+	}
+	onHost := slices.IndexFunc(servers, func(server *url.URL) bool { return server.Host == host })
+	return strings.TrimSuffix("/"+strings.TrimLeft(strings.TrimPrefix(servers[max(onHost, 0)].EscapedPath(), "."), "/"), "/")
+}
+
+func serverURLs(servers openapi3.Servers) []*url.URL {
+	var urls []*url.URL
+	for _, server := range servers {
+		text := placeholder.ReplaceAllStringFunc(server.URL, func(braced string) string {
+			if variable := server.Variables[strings.Trim(braced, "{}")]; variable != nil {
+				return variable.Default
+			}
+			return ""
+		})
+		if parsed, err := url.Parse(text); err == nil {
+			urls = append(urls, parsed)
+		}
+	}
+	return urls
+}
+
+// Notes lists what the document has beside its operations.
+func (d *Document) Notes() []model.Note {
+	var notes []model.Note
+	for _, name := range slices.Sorted(maps.Keys(d.spec.Webhooks)) {
+		notes = append(notes, model.Note{Subject: name, Reason: "left out, since a webhook is a call that the service makes"})
+	}
+	if d.spec.Components == nil {
+		return notes
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.spec.Components.SecuritySchemes)) {
+		if ref := d.spec.Components.SecuritySchemes[name]; ref != nil && ref.Value != nil {
+			notes = append(notes, model.Note{Subject: "security scheme " + name, Reason: "no credentials are sent until you " + credentialAdvice(ref.Value)})
+		}
+	}
+	return notes
+}
+
+func credentialAdvice(scheme *openapi3.SecurityScheme) string {
+	switch {
+	case scheme.In == "query":
+		return "add the parameter " + scheme.Name + " to the upstream's url"
+	case scheme.In == "cookie":
+		return "list " + scheme.Name + " in the upstream's cookies.forward"
+	case scheme.Type == "mutualTLS":
+		return "give the upstream tls.cert and tls.key"
+	}
+	return "put " + strings.ToLower(cmp.Or(scheme.Name, "authorization")) + " in the upstream's headers.set or headers.forward"
+}
+
+// inWrittenOrder returns the keys of a map in the document's order or, where the
+// parser does not tell that, in the alphabet's.
+func inWrittenOrder[V any](members map[string]V, origin func(V) *openapi3.Origin) []string {
+	place := func(key string) openapi3.Location {
+		if o := origin(members[key]); o != nil && o.Key != nil {
+			return *o.Key
+		}
+		return openapi3.Location{}
+	}
+	return slices.SortedFunc(maps.Keys(members), func(a, b string) int {
+		p, q := place(a), place(b)
+		return cmp.Or(cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column), cmp.Compare(a, b))
+	})
+}

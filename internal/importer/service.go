@@ -1,0 +1,154 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/breakwater-graphql/breakwater/internal/config"
+	"github.com/breakwater-graphql/breakwater/internal/importer/model"
+	"github.com/breakwater-graphql/breakwater/internal/importer/openapi"
+	"github.com/breakwater-graphql/breakwater/internal/importer/proto"
+	"github.com/breakwater-graphql/breakwater/upstreams"
+	"github.com/breakwater-graphql/breakwater/upstreams/grpc"
+)
+
+// service is all that a source of descriptions gives.
+type service struct {
+	upstreams  []upstream
+	operations []*model.Operation
+	notes      []model.Note
+}
+
+func readService(ctx context.Context, given *config.Upstream, options Options, p *project) (*service, error) {
+	isGRPC, existing := given.IsGRPC(), p.upstream(options.Name)
+	switch {
+	case existing != nil && existing.URL != nil && existing.IsGRPC() != isGRPC:
+		return nil, fmt.Errorf("%s has an upstream %q of another protocol; choose another --name", p.configPath, options.Name)
+	case isGRPC && options.OpenAPI != "":
+		return nil, errors.New("--openapi is for REST; begin the URL with http:// or https://")
+	case !isGRPC && len(options.Protos) > 0:
+		return nil, errors.New("--proto is for gRPC; begin the URL with grpc:// or grpcs://")
+	case len(options.Protos) == 0 && len(options.ImportPaths) > 0:
+		return nil, errors.New("--import-path has no effect without --proto")
+	case isGRPC:
+		return readGRPC(ctx, given, options, existing)
+	case options.OpenAPI == "":
+		return nil, errors.New("a REST service needs --openapi FILE; for gRPC, begin the URL with grpc:// or grpcs://")
+	}
+	return readOpenAPI(given.URL, options, existing)
+}
+
+func readOpenAPI(address *url.URL, options Options, existing *config.Upstream) (*service, error) {
+	document, err := openapi.Load(options.OpenAPI)
+	if err != nil {
+		return nil, err
+	}
+	if base, err := url.Parse(document.BasePath(address.Host)); err == nil && strings.Trim(address.Path, "/") == "" {
+		address.Path, address.RawPath = base.Path, base.RawPath
+	}
+	var habits openapi.Habits
+	if existing != nil {
+		habits = openapi.Habits{SnakeCase: existing.Names == "snake_case", OnlyForms: existing.Encoding == "form"}
+	} else {
+		habits = document.Habits()
+	}
+	forJSON := upstream{name: options.Name, URL: address.String()}
+	if habits.SnakeCase {
+		forJSON.Names = "snake_case"
+	}
+	forForms := forJSON
+	if forForms.Encoding = "form"; habits.OnlyForms {
+		forJSON.name += "-json"
+	} else {
+		forForms.name += "-form"
+	}
+	return &service{
+		upstreams:  []upstream{forJSON, forForms},
+		operations: document.Operations(openapi.Upstreams{Default: options.Name, JSON: forJSON.name, Form: forForms.name, SnakeCase: habits.SnakeCase}),
+		notes:      document.Notes(),
+	}, nil
+}
+
+func readGRPC(ctx context.Context, given *config.Upstream, options Options, existing *config.Upstream) (*service, error) {
+	u := upstream{name: options.Name, URL: given.URL.String()}
+	var descriptors *grpc.Descriptors
+	var err error
+	if len(options.Protos) == 0 {
+		descriptors, err = reflectService(ctx, given, existing)
+	} else {
+		compiled, problems := grpc.CompileWithComments(ctx, options.Protos, options.ImportPaths)
+		if descriptors, err = compiled, problems.Err(); err == nil {
+			u.Protos, u.ImportPaths, err = protoPaths(options)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &service{upstreams: []upstream{u}, operations: proto.Operations(descriptors, options.Name)}, nil
+}
+
+const reflectionTimeout = 20 * time.Second
+
+// reflectService uses the credentials of an upstream that is already in the
+// config, but only at that upstream's own address.
+func reflectService(ctx context.Context, given, existing *config.Upstream) (*grpc.Descriptors, error) {
+	settings, address := given, given.URL
+	if existing != nil && existing.URL != nil && existing.URL.Scheme == address.Scheme && existing.URL.Host == address.Host {
+		settings = existing
+	}
+	client, err := grpc.Dial(grpc.Options{Address: address.Host, TLS: settings.TLSConfig(), UserAgent: settings.Headers.Set["user-agent"]})
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	var headers []upstreams.Header
+	for name, text := range settings.Headers.Set {
+		headers = append(headers, upstreams.Header{Name: name, Value: text})
+	}
+	ctx, cancel := context.WithTimeout(ctx, reflectionTimeout)
+	defer cancel()
+	descriptors, err := client.Reflect(ctx, headers)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w\nTo import without asking the service, give its files with --proto", address.Host, err)
+	}
+	return descriptors, nil
+}
+
+// protoPaths respells paths from the working directory for a config, which reads
+// them from its own folder.
+func protoPaths(options Options) (protos, importPaths []string, err error) {
+	respell := func(path string) string {
+		relative, fault := relativeTo(options.Folder, path)
+		err = errors.Join(err, fault)
+		return relative
+	}
+	for _, name := range options.Protos {
+		if filepath.IsAbs(name) || !slices.ContainsFunc(options.ImportPaths, func(folder string) bool { return exists(filepath.Join(folder, name)) }) {
+			name = respell(name)
+		}
+		protos = append(protos, name)
+	}
+	for _, folder := range options.ImportPaths {
+		importPaths = append(importPaths, respell(folder))
+	}
+	return protos, importPaths, err
+}
+
+func relativeTo(folder, path string) (string, error) {
+	from, fromErr := filepath.Abs(folder)
+	to, toErr := filepath.Abs(path)
+	relative, err := filepath.Rel(from, to)
+	return filepath.ToSlash(relative), errors.Join(fromErr, toErr, err)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
