@@ -77,3 +77,23 @@ func TestImportOfOpenAPI2InSnakeCase(t *testing.T) {
 	wantJSONBody(t, calls[1], `{"sister_ship": {"call_sign": "b"}, "extra_data": {"keptKey": 1}}`)
 	wantEqual(t, "form", calls[2].Body, "new_names=x%2Cy")
 }
+
+func TestImportForgivesCommonSlips(t *testing.T) {
+	t.Parallel()
+	const schema = `{"properties": {"version": {"type": "string", "required": true, "description": 1},
+		"pair": {"type": "array", "items": [{"type": "string"}, {"type": "integer"}]}}}`
+	document := func(version, reply string) string {
+		return `{` + version + `, "info": {"version": 1.0}, "paths": {"x-note": "n", "/a": {"get": {"responses": {"200": {` + reply + `}}}}}}`
+	}
+	service := harness.NewREST(t)
+	service.Handle("/a", harness.JSON(`{"version": "v", "pair": ["p", 1]}`))
+	for _, text := range []string{
+		"\uFEFF" + document(`"swagger": 2.0`, `"description": "\ud83d\udea2", "schema": `+schema),
+		document(`"openapi": "3.0.3"`, `"description": "\ud83d\udea2", "content": {"application/json": {"schema": `+schema+`}}`),
+		"# YAML\r\n" + document(`openapi: 3.0`, `content: {application/json: {schema: `+schema+`}}`),
+	} {
+		f := newImportFolder(t)
+		f.add(service.URL, "fleet", "--openapi", f.save("api", text))
+		f.serve().Query(t, `{ getA { version pair } }`).Want(`{"getA": {"version": "v", "pair": ["p", 1]}}`)
+	}
+}

@@ -3,14 +3,11 @@
 package openapi
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +16,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/breakwater-graphql/breakwater/internal/importer/model"
+	"github.com/breakwater-graphql/breakwater/internal/problem"
+	"github.com/breakwater-graphql/breakwater/internal/textfile"
 )
 
 // Document is an OpenAPI document, with its references resolved.
@@ -36,35 +35,44 @@ func Load(path string) (*Document, error) {
 
 func load(path string) (*openapi3.T, error) {
 	loader := openapi3.NewLoader()
-	loader.IsExternalRefsAllowed, loader.IncludeOrigin, loader.ReadFromURIFunc = true, true, readLocal
+	loader.IsExternalRefsAllowed, loader.IncludeOrigin = true, true
+	loader.ReadFromURIFunc = func(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
+		text, _, err := readLocal(location)
+		return text, err
+	}
 	location := &url.URL{Path: filepath.ToSlash(path)}
-	text, err := readLocal(loader, location)
+	text, root, err := readLocal(location)
 	if err != nil {
 		return nil, err
 	}
-	var version struct{ Swagger, OpenAPI any }
-	if json.Valid(text) {
-		err = json.Unmarshal(text, &version)
-	} else {
-		err = yaml.Unmarshal(text, &version)
-	}
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("it is not an object in JSON or YAML: %w", err)
-	case version.Swagger != nil:
-		return loadSwagger(text, loader, location)
-	case version.OpenAPI != nil:
-		return loader.LoadFromDataWithPath(text, location)
+	for i := 0; root.Kind == yaml.MappingNode && i < len(root.Content); i += 2 {
+		switch root.Content[i].Value {
+		case "swagger":
+			return loadSwagger(root, loader, location)
+		case "openapi":
+			return loader.LoadFromDataWithPath(text, location)
+		}
 	}
 	return nil, errors.New(`it has neither an "openapi" nor a "swagger" key`)
 }
 
-func readLocal(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
+// readLocal returns a file, repaired, as text and as a tree.
+func readLocal(location *url.URL) ([]byte, *yaml.Node, error) {
 	if location.Host != "" {
-		return nil, fmt.Errorf("%s is not fetched; save it beside the document, and point the $ref at that copy", location.Redacted())
+		return nil, nil, fmt.Errorf("%s is not fetched; save it beside the document, and point the $ref at that copy", location.Redacted())
 	}
-	text, err := os.ReadFile(filepath.FromSlash(location.Path)) //nolint:gosec // The operator's own document names the path.
-	return bytes.TrimPrefix(text, []byte("\uFEFF")), err
+	var problems problem.List
+	path := filepath.FromSlash(location.Path)
+	content, ok := textfile.Read(path, problem.Position{File: path}, &problems)
+	if !ok {
+		return nil, nil, problems
+	}
+	text := []byte(content)
+	root, err := parse(text)
+	if err == nil && repair(root, "") {
+		text, err = yaml.Marshal(root)
+	}
+	return text, root, err
 }
 
 // BasePath returns the path that the document's own paths follow on a host.

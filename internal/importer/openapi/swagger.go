@@ -20,12 +20,10 @@ const (
 	formDataKey = "x-formData-name"
 )
 
-func loadSwagger(text []byte, loader *openapi3.Loader, location *url.URL) (*openapi3.T, error) {
-	if !json.Valid(text) {
-		var err error
-		if text, err = yamlToJSON(text); err != nil {
-			return nil, err
-		}
+func loadSwagger(root *yaml.Node, loader *openapi3.Loader, location *url.URL) (*openapi3.T, error) {
+	text, err := toJSON(root)
+	if err != nil {
+		return nil, err
 	}
 	var spec openapi2.T
 	if err := json.Unmarshal(text, &spec); err != nil {
@@ -54,12 +52,8 @@ func keepSeparators(parameters []*openapi2.Parameter) {
 	}
 }
 
-func yamlToJSON(text []byte) ([]byte, error) {
-	var root yaml.Node
-	if err := yaml.Unmarshal(text, &root); err != nil {
-		return nil, err
-	}
-	retag(&root)
+func toJSON(root *yaml.Node) ([]byte, error) {
+	retag(root)
 	var document any
 	if err := root.Decode(&document); err != nil {
 		return nil, err
@@ -67,13 +61,11 @@ func yamlToJSON(text []byte) ([]byte, error) {
 	return json.Marshal(document)
 }
 
-// retag makes strings of what YAML would read as something else, against the
-// author's intent: the 200 of a response, the 2.0 of a version, and dates.
+// retag makes strings of dates, and of keys such as the 200 of a response.
 func retag(node *yaml.Node) {
 	for i, child := range node.Content {
 		isKey := node.Kind == yaml.MappingNode && i%2 == 0
-		isVersion := node.Kind == yaml.MappingNode && !isKey && slices.Contains([]string{"swagger", "version"}, node.Content[i-1].Value)
-		if child.Kind == yaml.ScalarNode && child.Tag != "!!merge" && (isKey || isVersion || child.Tag == "!!timestamp") {
+		if child.Kind == yaml.ScalarNode && child.Tag != "!!merge" && (isKey || child.Tag == "!!timestamp") {
 			child.Tag = "!!str"
 		}
 		retag(child)
