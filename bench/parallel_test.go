@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/breakwater-graphql/breakwater"
@@ -23,6 +24,7 @@ func BenchmarkParallel(b *testing.B) {
 }
 
 func benchmarkParallel(b *testing.B, p pairing) {
+	defer runtime.KeepAlive(make([]byte, 16<<20)) // The heap floor of the binary, and one for the upstream.
 	handler, body := loadGateway(b, p), p.body()
 	ask := func(answer *bytes.Buffer) []byte {
 		answer.Reset()

@@ -3,6 +3,7 @@ package resolvers
 import (
 	"context"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
@@ -39,7 +40,7 @@ func (e *Experiment) apply(r *resolver) *resolver {
 		return r
 	}
 	changed, own := *r, e.Own.For(r.Upstream, r.name)
-	changed.faults, changed.waterfall = append(own, e.Standing.For(r.Upstream, r.name)...), e.Waterfall
+	changed.faults, changed.waterfall = slices.Concat(own, e.Standing.For(r.Upstream, r.name)), e.Waterfall
 	if len(own) > 0 {
 		changed.chain, changed.isolated = e.copyOf(r), true
 	}

@@ -115,6 +115,10 @@ func (s *Source) run(ctx context.Context, f *fetch) {
 		f.err = s.classify(fmt.Errorf("get an OAuth token: %w", err))
 		return
 	}
+	if kind := token.Type(); kind != "Bearer" { // RFC 6749 forbids using a type that is not understood
+		f.err = s.errors.AuthFailed(s.errors.Unreachable(fmt.Errorf("the OAuth token is of type %q, not Bearer", kind), errmap.NotSent))
+		return
+	}
 	f.token, s.current = token.AccessToken, f
 	if !token.Expiry.IsZero() {
 		f.expiresAt, f.renewAt = token.Expiry, token.Expiry.Add(-min(time.Until(token.Expiry)/10, maxHeadStart))
