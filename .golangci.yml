@@ -51,13 +51,13 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["**/errmap/**", "**/internal/value/**", "**/internal/problem/**", "**/internal/deadline/**", "**/internal/console/**", "!$test"]
+          files: ["**/errmap/*.go", "**/internal/value/**", "**/internal/problem/**", "**/internal/deadline/**", "**/internal/console/**", "!$test"]
           deny: &module
             - pkg: github.com/breakwater-graphql/breakwater
               desc: imports run one way, from cmd down to errmap
         foundations:
           list-mode: lax
-          files: ["**/policy/**", "**/schema/**", "**/internal/protobuf/**", "**/internal/fault/**", "**/internal/waterfall/**", "**/internal/telemetry/**", "!$test"]
+          files: ["**/policy/*.go", "**/schema/**", "**/internal/protobuf/**", "**/internal/fault/**", "**/internal/waterfall/**", "**/internal/telemetry/**", "!$test"]
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
@@ -74,6 +74,15 @@ linters:
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/protobuf
             - github.com/breakwater-graphql/breakwater/internal/value
+            - github.com/breakwater-graphql/breakwater/upstreams
+        adapters:
+          list-mode: lax
+          files: ["**/errmap/*/**", "**/policy/*/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/telemetry
+            - github.com/breakwater-graphql/breakwater/policy
             - github.com/breakwater-graphql/breakwater/upstreams
         config:
           list-mode: lax

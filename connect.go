@@ -29,9 +29,9 @@ type upstream struct {
 	unreflected error
 }
 
-// connect makes the upstreams of c, keeping what it can of those that are running.
-func (g *Gateway) connect(ctx context.Context, c *config.Config, running map[string]*upstream, problems *problem.List) map[string]*upstream {
-	all := map[string]*upstream{}
+// connect makes the upstreams of f, keeping what it can of those that are running.
+func (g *Gateway) connect(ctx context.Context, f files, running map[string]*upstream, problems *problem.List) map[string]*upstream {
+	c, all := f.config, map[string]*upstream{}
 	for name, settings := range c.Upstreams {
 		u := newUpstream(settings)
 		maxReplySize := int(c.Limits.ReplySize)
@@ -44,6 +44,7 @@ func (g *Gateway) connect(ctx context.Context, c *config.Config, running map[str
 		u.readDescriptors(ctx, problems)
 		all[name] = u
 	}
+	g.addResolvers(all, f, running, problems)
 	reflectAll(ctx, all)
 	return all
 }

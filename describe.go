@@ -11,7 +11,7 @@ import (
 // Description is what a tool needs to know of a gateway to judge its answers.
 type Description struct {
 	Schema *schema.Schema
-	// Upstreams are the names in the config, sorted.
+	// Upstreams are the names in the config and those of Go resolvers, sorted.
 	Upstreams []string
 	// RequestTimeout and Concurrency are the config's limits of those names.
 	RequestTimeout time.Duration
@@ -23,7 +23,7 @@ func (g *Gateway) Describe() Description {
 	s := g.current.Load()
 	return Description{
 		Schema:         s.schema,
-		Upstreams:      slices.Sorted(maps.Keys(s.config.Upstreams)),
+		Upstreams:      slices.Sorted(maps.Keys(s.upstreams)),
 		RequestTimeout: s.config.Limits.RequestTimeout,
 		Concurrency:    s.config.Limits.Concurrency,
 	}

@@ -2,6 +2,7 @@
 // a failing service nulls only its own fields and explains itself in one shape.
 //
 // [Load] turns a gateway.yaml into a [Gateway], which is an http.Handler.
+// [Batch] adds fields that are resolved in Go.
 package breakwater
 
 import (
@@ -30,6 +31,8 @@ type Options struct {
 	Logger *slog.Logger
 	// LookupEnv gives the values of ${NAME}. It defaults to os.LookupEnv.
 	LookupEnv func(name string) (string, bool)
+	// Resolvers are those that the schema's @go directives name.
+	Resolvers map[string]Resolver
 	// Watch calls [Gateway.Reload] whenever the config, or a file that it leads
 	// to, is saved.
 	Watch bool
@@ -39,6 +42,9 @@ type Options struct {
 	// Profiler, if set, serves /debug/pprof/ on the config's `admin`. This package
 	// does not import net/http/pprof, which would also publish it on the default mux.
 	Profiler http.Handler
+
+	// skipResolvers lets a program check a schema whose resolvers are in another.
+	skipResolvers bool
 }
 
 func (o Options) withDefaults() Options {
@@ -97,8 +103,10 @@ func Load(ctx context.Context, path string, options Options) (*Gateway, error) {
 }
 
 // Check is [Load] without the gateway. An upstream that is read by reflection
-// must answer, since its bindings cannot be checked otherwise.
+// must answer, since its bindings cannot be checked otherwise. The names in @go
+// directives are checked only if options has Resolvers.
 func Check(ctx context.Context, path string, options Options) error {
+	options.skipResolvers = options.Resolvers == nil
 	g, problems := build(ctx, path, options.withDefaults())
 	if s := g.current.Load(); s != nil {
 		for name, u := range s.upstreams {
@@ -140,7 +148,7 @@ func build(ctx context.Context, path string, options Options) (*Gateway, problem
 	if options.Development {
 		g.lab = lab.New(g.upstreamStatus)
 	}
-	g.current.Store(g.newSnapshot(f, g.connect(ctx, f.config, nil, &problems), &problems))
+	g.current.Store(g.newSnapshot(f, g.connect(ctx, f, nil, &problems), &problems))
 	return g, problems
 }
 

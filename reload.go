@@ -26,7 +26,7 @@ func (g *Gateway) Reload(ctx context.Context) error {
 	}
 	old := g.current.Load()
 	unapplied := f.config.KeepListeners(old.config)
-	next := g.newSnapshot(f, g.connect(ctx, f.config, old.upstreams, &problems), &problems)
+	next := g.newSnapshot(f, g.connect(ctx, f, old.upstreams, &problems), &problems)
 	if err := ctx.Err(); err != nil {
 		return errors.Join(fmt.Errorf("reload: %w", err), next.disconnect())
 	}

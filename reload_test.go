@@ -58,6 +58,16 @@ func (p project) reload(config string) {
 	must(p.t, p.Reload(p.t.Context()))
 }
 
+// serve returns the address.
+func (p project) serve() string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(p.t, err)
+	ended := make(chan error)
+	go func() { ended <- p.Serve(p.t.Context(), listener) }()
+	p.t.Cleanup(func() { must(p.t, <-ended) })
+	return listener.Addr().String()
+}
+
 func (p project) do(method, path, body string) string {
 	r, w := httptest.NewRequest(method, "http://localhost"+path, strings.NewReader(body)), httptest.NewRecorder()
 	r.Header.Set("Content-Type", "application/json")
@@ -200,6 +210,21 @@ func TestReloadOnSave(t *testing.T) {
 	p.await("{ again }", "GRAPHQL_VALIDATION_FAILED")
 }
 
+func TestReloadLengthensTheTimeToAnswer(t *testing.T) {
+	u := harness.NewREST(t)
+	u.Handle("/name", harness.Hang())
+	config := "upstreams: {u: {url: " + u.URL + ", policy: {timeout: 100ms}}}"
+	p := load(t, harness.Project{Config: config + "\nlimits: {request_timeout: 1ms, body_timeout: 1ms, write_timeout: 1ms}", Schema: nameSchema}, breakwater.Options{})
+	address := p.serve()
+	p.reload(config)
+	response, err := http.Post("http://"+address+"/graphql", "application/json", strings.NewReader(`{"query": "{ name }"}`))
+	must(t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	must(t, err)
+	wantParts(t, string(body), "DEADLINE_EXCEEDED")
+}
+
 func TestReloadRenewsTheCertificate(t *testing.T) {
 	authority := harness.NewAuthority(t)
 	cert, key := authority.Issue(t, "first.test")
@@ -207,17 +232,13 @@ func TestReloadRenewsTheCertificate(t *testing.T) {
 		Config: "tls: {cert: cert.pem, key: key.pem}\nupstreams: {u: {url: " + harness.NewREST(t).URL + "}}",
 		Schema: nameSchema, Files: map[string]string{"cert.pem": cert, "key.pem": key},
 	}, breakwater.Options{Watch: true})
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	ended := make(chan error)
-	go func() { ended <- p.Serve(t.Context(), listener) }()
-	t.Cleanup(func() { must(t, <-ended) })
+	address := p.serve()
 
 	cert, key = authority.Issue(t, "second.test")
 	p.save("cert.pem", cert)
 	p.save("key.pem", key)
 	harness.Await(t, "the new certificate", func() bool {
-		conn, err := tls.Dial("tcp", listener.Addr().String(), &tls.Config{InsecureSkipVerify: true})
+		conn, err := tls.Dial("tcp", address, &tls.Config{InsecureSkipVerify: true})
 		must(t, err)
 		defer conn.Close()
 		return conn.ConnectionState().PeerCertificates[0].DNSNames[0] == "second.test"

@@ -21,6 +21,9 @@ func (r *resolver) requirements() []requirement {
 	if r.REST != nil && r.upstream != nil && !r.upstream.Form {
 		inBody = schema.References(r.REST.Body)
 	}
+	if r.Go != nil {
+		inBody = r.references
+	}
 	var required []requirement
 	for _, reference := range r.references {
 		if reference.Source == schema.Parent || reference.Source == schema.Carried {

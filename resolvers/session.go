@@ -58,20 +58,22 @@ func (s *session) Resolve(ctx context.Context, binding *schema.Binding, inputs [
 	if r.Carry != nil {
 		defer s.carry(r, inputs)
 	}
+	if r.IsMutation { // what was read before it may no longer be true
+		s.mu.Lock()
+		clear(s.flights)
+		s.mu.Unlock()
+	}
 	switch {
 	case r.unusable != nil:
 		r.observer.Failed(ctx, r.name, r.unusable)
 		for i := range results {
 			results[i].Err = r.unusable
 		}
+	case r.Go != nil:
+		s.resolveInGo(ctx, r, inputs, results)
 	case r.Batch != nil:
 		s.resolveBatched(ctx, r, inputs, results)
 	default:
-		if r.IsMutation { // what was read before it may no longer be true
-			s.mu.Lock()
-			clear(s.flights)
-			s.mu.Unlock()
-		}
 		s.resolveEach(ctx, r, inputs, results)
 	}
 }

@@ -56,6 +56,9 @@ func (r *resolver) argumentPath(field string) string {
 
 // requestTemplates gives each part of the request as the upstream names it.
 func (r *resolver) requestTemplates() []schema.Template {
+	if r.Go != nil {
+		return []schema.Template{r.Go.Input}
+	}
 	if r.GRPC != nil {
 		return []schema.Template{r.GRPC.Request}
 	}

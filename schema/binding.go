@@ -12,7 +12,7 @@ import (
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
-// Binding is the call that a field makes: its @grpc or @rest directive.
+// Binding is the call that a field makes: its @grpc, @rest or @go directive.
 type Binding struct {
 	// Index is the binding's place in [Schema.Bindings].
 	Index int
@@ -21,8 +21,10 @@ type Binding struct {
 	// IsMutation is true for the fields of the mutation type.
 	IsMutation bool
 
+	// Upstream is, for @go, the resolver's name.
 	Upstream string
-	// One of GRPC and REST is set.
+	// One of GRPC, REST and Go is set.
+	Go      *Go
 	GRPC    *GRPC
 	REST    *REST
 	Headers []Parameter
@@ -59,6 +61,13 @@ type REST struct {
 	Body Template
 }
 
+// Go is what is particular to @go.
+type Go struct {
+	Input Template
+	// Max is the most inputs in one call.
+	Max int
+}
+
 // Parameter is a header or a part of a query string.
 type Parameter struct {
 	At *ast.Position
@@ -87,9 +96,12 @@ func (b *Binding) IsList() bool { return b.Field.Type.Elem != nil }
 func (b *Binding) References() []*Reference {
 	var templates []Template
 	parameters := b.Headers
-	if b.GRPC != nil {
+	switch {
+	case b.Go != nil:
+		templates = []Template{b.Go.Input}
+	case b.GRPC != nil:
 		templates = []Template{b.GRPC.Request}
-	} else {
+	default:
 		templates = []Template{b.REST.Path, b.REST.Body}
 		parameters = slices.Concat(b.REST.Query, parameters)
 	}
@@ -110,13 +122,17 @@ func (b *Binding) AllReferences() []*Reference {
 
 func (l *loader) compileBinding(owner *ast.Definition, field *ast.FieldDefinition, protocol string, args arguments) {
 	before := len(l.problems)
-	args.require("upstream")
+	callee := "upstream"
+	if protocol == "go" {
+		callee = "resolver"
+	}
+	args.require(callee)
 	b := &Binding{
 		Index:      len(l.schema.Bindings),
 		Owner:      owner,
 		Field:      field,
 		IsMutation: owner == l.schema.Public.Mutation,
-		Upstream:   args.text("upstream"),
+		Upstream:   args.text(callee),
 		Headers:    l.parameters("headers", args.values["headers"]),
 		Select:     args.path("select"),
 		Batch:      l.batch(args.values["batch"]),
@@ -132,9 +148,15 @@ func (l *loader) compileBinding(owner *ast.Definition, field *ast.FieldDefinitio
 	if b.Carry, isObject = l.template(args.values["carry"]).(Object); !isObject && args.has("carry") {
 		l.addf(args.position("carry"), `carry must be an object, as in {owner: "$args.owner"}`)
 	}
-	if protocol == "grpc" {
+	switch protocol {
+	case "go":
+		b.Go = &Go{Input: l.template(args.values["input"]), Max: args.positive("max", defaultBatchSize)}
+		if b.Go.Input == nil {
+			b.Go.Input = &Reference{At: args.at, Source: Args}
+		}
+	case "grpc":
 		b.GRPC = l.grpc(args)
-	} else {
+	default:
 		b.REST = l.rest(args)
 	}
 	l.checkBinding(b, len(l.problems) == before)

@@ -17,6 +17,7 @@ var commonArguments = []string{"upstream", "select", "batch", "headers", "nullOn
 var directiveArguments = map[string][]string{
 	"grpc": slices.Concat(commonArguments, []string{"method", "request"}),
 	"rest": slices.Concat(commonArguments, []string{"method", "path", "query", "body"}),
+	"go":   {"resolver", "input", "max", "nullOn", "idempotent", "carry", "policy"},
 	"from": {"path"},
 	"when": {"path", "equals", "has"},
 }
@@ -68,7 +69,7 @@ func (l *loader) compile(use directiveUse) {
 	case use.field == nil || owner.Kind != ast.Object:
 		l.addf(d.Position, "@%s belongs on a field of an object type; for an interface, put it on each type that implements it", d.Name)
 	case bound || placed:
-		l.addf(d.Position, "%s.%s may have only one of @rest, @grpc and @from; to reach into a reply, use select", owner.Name, use.field.Name)
+		l.addf(d.Position, "%s.%s may have only one of @rest, @grpc, @go and @from; to reach into a reply, use select", owner.Name, use.field.Name)
 	case d.Name == "from":
 		args.require("path")
 		path := args.path("path")

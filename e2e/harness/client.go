@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,11 @@ type Request struct {
 	// Variables is JSON text.
 	Variables json.RawMessage `json:"variables,omitempty"`
 	Header    http.Header     `json:"-"`
+}
+
+// ClientOf returns a way to query a server in the test's own process.
+func ClientOf(server *httptest.Server) *Gateway {
+	return &Gateway{URL: server.URL, client: server.Client()}
 }
 
 // Query posts an operation, with headers given as name, value, name, value.

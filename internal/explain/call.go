@@ -47,6 +47,9 @@ func (c *call) binding() *schema.Binding { return c.fields[0].Binding() }
 
 func (c *call) target() string {
 	b := c.binding()
+	if b.Go != nil {
+		return b.Upstream + ": in Go"
+	}
 	if b.GRPC != nil {
 		return b.Upstream + ": " + b.GRPC.Method
 	}
@@ -66,6 +69,8 @@ func (c *call) cost() string {
 	variants, perItem := c.variants()
 	var text string
 	switch {
+	case b.Go != nil:
+		return fmt.Sprintf("batched: 1 call for every %d inputs", b.Go.Max)
 	case perItem != nil && b.Batch == nil:
 		return "N+1: a call for each distinct " + strings.Join(perItem, " and ")
 	case perItem != nil:

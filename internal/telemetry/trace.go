@@ -30,6 +30,15 @@ func ensureTrace(ctx context.Context) context.Context {
 	return trace.ContextWithSpanContext(ctx, trace.NewSpanContext(ids))
 }
 
+// WithTrace returns a context that is in a trace: that of ctx, or else that of
+// header, or else a new one.
+func WithTrace(ctx context.Context, header http.Header) context.Context {
+	if trace.SpanContextFromContext(ctx).IsValid() {
+		return ctx
+	}
+	return ensureTrace(continueTrace(ctx, header))
+}
+
 // TraceID returns the 32 hex digits of the trace that ctx is in.
 func TraceID(ctx context.Context) string {
 	return trace.SpanContextFromContext(ctx).TraceID().String()

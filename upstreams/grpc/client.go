@@ -65,10 +65,9 @@ const (
 // Client is a connection to every address of one service. It is safe for
 // concurrent use.
 type Client struct {
-	conn         *grpcgo.ClientConn
-	errors       errmap.Upstream
-	maxReplySize int
-	exchanges    sync.Pool
+	classifier
+	conn      *grpcgo.ClientConn
+	exchanges sync.Pool
 }
 
 // Dial starts connecting, and returns at once. A service that is down is not an
@@ -106,7 +105,7 @@ func dial(options Options, extra ...grpcgo.DialOption) (*Client, error) {
 		return nil, fmt.Errorf("set up the connection to %s: %w", options.Address, err)
 	}
 	conn.Connect()
-	c := &Client{conn: conn, errors: options.Errors, maxReplySize: cmp.Or(options.MaxReplySize, defaultMaxReplySize)}
+	c := &Client{conn: conn, classifier: classifier{options.Errors, cmp.Or(options.MaxReplySize, defaultMaxReplySize)}}
 	c.exchanges.New = func() any { return newExchange(c.maxReplySize) }
 	return c, nil
 }

@@ -17,9 +17,15 @@ import (
 // round a timeout down to whole milliseconds, or keep a little back.
 const echoWindow = 10 * time.Millisecond
 
+// classifier judges the failed calls to one service.
+type classifier struct {
+	errors       errmap.Upstream
+	maxReplySize int
+}
+
 // classify tells the upstream's own status from one that the gRPC client made.
 // Both are the same type of error, so it goes by what else the call left behind.
-func (c *Client) classify(ctx context.Context, err error, x *exchange) *errmap.Error {
+func (c classifier) classify(ctx context.Context, err error, x *exchange) *errmap.Error {
 	st := status.Convert(err)
 	outcome := errmap.NotSent
 	if x.wasSent() {
@@ -54,7 +60,7 @@ func (c *Client) classify(ctx context.Context, err error, x *exchange) *errmap.E
 
 // localFailure recognises what the gRPC client reports about a call that was
 // sent. Only its wording tells these apart, so a test pins each.
-func (c *Client) localFailure(st *status.Status, hasTrailer bool) *errmap.Error {
+func (c classifier) localFailure(st *status.Status, hasTrailer bool) *errmap.Error {
 	switch {
 	case c.isOversized(st):
 		return c.errors.ReplyTooLarge(c.maxReplySize)
@@ -74,7 +80,7 @@ func (c *Client) localFailure(st *status.Status, hasTrailer bool) *errmap.Error 
 	return nil
 }
 
-func (c *Client) isOversized(st *status.Status) bool {
+func (c classifier) isOversized(st *status.Status) bool {
 	return st.Code() == codes.ResourceExhausted && says(st, "grpc: received message") &&
 		strings.HasSuffix(strings.TrimSuffix(st.Message(), ")"), " "+strconv.Itoa(c.maxReplySize))
 }

@@ -69,6 +69,10 @@ func refuseReplay(r *http.Request) (*url.URL, error) {
 }
 
 func (t *standardTransport) roundTrip(ctx context.Context, x *exchange) error {
+	return t.send(ctx, x, t.request(x))
+}
+
+func (t *standardTransport) send(ctx context.Context, x *exchange, request *http.Request) error {
 	var p progress
 	ctx = httptrace.WithClientTrace(context.WithValue(ctx, progressKey{}, &p), &httptrace.ClientTrace{
 		GotConn:              func(info httptrace.GotConnInfo) { p.conn.Store(&info) },
@@ -78,7 +82,7 @@ func (t *standardTransport) roundTrip(ctx context.Context, x *exchange) error {
 	if x.attempt.FreshConnection {
 		transport = t.fresh
 	}
-	response, err := transport.RoundTrip(t.request(x).WithContext(ctx))
+	response, err := transport.RoundTrip(request.WithContext(ctx))
 	conn := p.conn.Load()
 	x.connected, x.reused = conn != nil, conn != nil && conn.Reused
 	if err != nil {
@@ -89,7 +93,7 @@ func (t *standardTransport) roundTrip(ctx context.Context, x *exchange) error {
 	}
 	defer response.Body.Close()
 	x.status, x.header, x.encoding = response.StatusCode, response.Header, response.Header.Get("Content-Encoding")
-	if response.ContentLength > int64(t.options.MaxReplySize) {
+	if request.Method != http.MethodHead && response.ContentLength > int64(t.options.MaxReplySize) {
 		return errTooLarge
 	}
 	x.body, err = readAll(x.body, response.Body, t.options.MaxReplySize)
@@ -104,11 +108,7 @@ func (t *standardTransport) request(x *exchange) *http.Request {
 		URL:    &url.URL{Scheme: t.options.URL.Scheme, Host: t.options.URL.Host, Path: decoded, RawPath: path, RawQuery: query},
 		Header: make(http.Header, 8),
 	}
-	if body := x.call.Body; len(body) > 0 {
-		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-		// With this, HTTP/2 resends what a closing server says it never began.
-		r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	}
+	setBody(r, x.call.Body)
 	x.eachHeader(func(name, value string) {
 		if name == "host" {
 			r.Host = value
@@ -117,4 +117,13 @@ func (t *standardTransport) request(x *exchange) *http.Request {
 		}
 	})
 	return r
+}
+
+func setBody(r *http.Request, body []byte) {
+	r.Body, r.GetBody, r.ContentLength = nil, nil, int64(len(body))
+	if len(body) > 0 {
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		// With this, HTTP/2 resends what a closing server says it never began.
+		r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	}
 }

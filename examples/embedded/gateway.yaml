@@ -1,0 +1,4 @@
+schema: schema.graphql
+upstreams:
+  parcels:
+    url: ${PARCELS_URL:-http://127.0.0.1:9001}
