@@ -121,11 +121,11 @@ func Check(ctx context.Context, path string, options Options) error {
 
 // PublicSchema returns the SDL that clients see. It contacts no upstream.
 func PublicSchema(path string, options Options) (string, error) {
-	f, problems := readFiles(path, options.withDefaults())
-	if problems != nil {
-		return "", problems
+	s, err := ReadSchema(path, options)
+	if err != nil {
+		return "", err
 	}
-	return f.schema.SDL(), nil
+	return s.SDL(), nil
 }
 
 // build goes as far as it can past a problem, to find the others. The gateway

@@ -81,6 +81,7 @@ func TestExplain(t *testing.T) {
 			name: "members that select differently at one place", query: `{ cargo { ... on Box { ship { hull { plan { name } } } } ... on Bulk { ship { hull { yard { name } } } } } }`,
 			has: []string{"cargo.*.ship.hull.plan on Box", "cargo.*.ship.hull.yard on Bulk", "If berths fails"},
 		},
+		{name: "Go", query: `{ ships { toll } }`, has: []string{"ships.*.toll\n      tolls: in Go [batched: 1 call for every 100 inputs]", "If tolls fails"}},
 		{
 			name: "mutations", query: `mutation { a: launch { id } moor { name } b: launch { id } }`,
 			has: []string{
@@ -90,7 +91,9 @@ func TestExplain(t *testing.T) {
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			text := runIn(t, explainProject(upstream, upstream, map[string]string{"op.graphql": c.query, "op.json": c.variables}).Write(t), 0, "explain", "op.graphql")
+			project := explainProject(upstream, upstream, map[string]string{"op.graphql": c.query, "op.json": c.variables})
+			project.Schema += `extend type Ship { toll: Int @go(resolver: "tolls", input: "$parent.id") }`
+			text := runIn(t, project.Write(t), 0, "explain", "op.graphql")
 			wantContains(t, text, c.has...)
 			wantLacks(t, text, c.lacks...)
 		})
