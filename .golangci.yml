@@ -57,10 +57,11 @@ linters:
               desc: imports run one way, from cmd down to errmap
         foundations:
           list-mode: lax
-          files: ["**/policy/**", "**/schema/**", "**/internal/protobuf/**", "**/internal/fault/**", "**/internal/waterfall/**", "**/internal/telemetry/**", "!$test"]
+          files: ["**/policy/**", "**/schema/**", "**/internal/protobuf/**", "**/internal/identity/**", "**/internal/auth/**", "**/internal/fault/**", "**/internal/waterfall/**", "**/internal/telemetry/**", "!$test"]
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/identity
             - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/value
@@ -70,6 +71,7 @@ linters:
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/identity
             - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/protobuf
@@ -81,6 +83,7 @@ linters:
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/identity
             - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/textfile
@@ -93,6 +96,7 @@ linters:
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/identity
             - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/problem
             - github.com/breakwater-graphql/breakwater/internal/value
@@ -103,6 +107,7 @@ linters:
           deny: *module
           allow:
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/identity
             - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/engine
             - github.com/breakwater-graphql/breakwater/internal/fault
@@ -119,7 +124,10 @@ linters:
           files: ["**/internal/server/**", "!$test"]
           deny: *module
           allow:
+            - github.com/breakwater-graphql/breakwater/internal/auth
+            - github.com/breakwater-graphql/breakwater/internal/persisted
             - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/identity
             - github.com/breakwater-graphql/breakwater/internal/deadline
             - github.com/breakwater-graphql/breakwater/internal/engine
             - github.com/breakwater-graphql/breakwater/internal/problem

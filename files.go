@@ -35,5 +35,8 @@ func readFiles(path string, options Options) (f files, problems problem.List) {
 	}
 	var found problem.List
 	f.schema, found = schema.Load(sources...)
+	if f.schema != nil && f.schema.NeedsIdentity != nil && f.config.Auth.JWT == nil {
+		problems.Addf(schema.Position(f.schema.NeedsIdentity), "this needs to know who the client is; add auth.jwt to the config")
+	}
 	return f, append(problems, found...)
 }

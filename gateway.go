@@ -71,6 +71,9 @@ type Gateway struct {
 	life       context.Context
 	end        context.CancelFunc
 	background sync.WaitGroup
+	// streaming ends sooner, when the gateway stops serving.
+	streaming  context.Context
+	endStreams context.CancelFunc
 }
 
 // Load builds a gateway from the config file at path. Its error lists every
@@ -126,6 +129,7 @@ func build(ctx context.Context, path string, options Options) (*Gateway, problem
 	f, problems := readFiles(path, options)
 	g := &Gateway{options: options, initial: f.config, stopReflecting: func() {}}
 	g.life, g.end = context.WithCancel(context.WithoutCancel(ctx))
+	g.streaming, g.endStreams = context.WithCancel(g.life)
 	if f.config == nil {
 		return g, problems
 	}

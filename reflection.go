@@ -27,7 +27,7 @@ func (u *upstream) isReflected() bool {
 	return u.GRPC != nil && len(u.config.Protos) == 0 && u.config.DescriptorSet == ""
 }
 
-func (u *upstream) reflect(ctx context.Context, timeout time.Duration) (*grpc.Descriptors, error) {
+func (u *upstream) reflectOnce(ctx context.Context, timeout time.Duration) (*grpc.Descriptors, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	headers := u.Set
@@ -61,7 +61,7 @@ func reflectAll(ctx context.Context, all map[string]*upstream) {
 		}
 		asking.Go(func() {
 			var descriptors *grpc.Descriptors
-			if descriptors, u.unreflected = u.reflect(ctx, firstReflectionTimeout); u.unreflected == nil {
+			if descriptors, u.unreflected = u.reflectOnce(ctx, firstReflectionTimeout); u.unreflected == nil {
 				u.Descriptors = descriptors
 			}
 		})
@@ -92,7 +92,7 @@ func (g *Gateway) watchDescriptors(s *snapshot) {
 // ready to answer.
 func (g *Gateway) refresh(ctx context.Context, name string, u *upstream) {
 	for delay := firstReflectionRetry; ; delay = min(2*delay, lastReflectionRetry) {
-		descriptors, err := u.reflect(ctx, reflectionTimeout)
+		descriptors, err := u.reflectOnce(ctx, reflectionTimeout)
 		if err == nil {
 			g.adopt(ctx, name, descriptors)
 			return

@@ -55,11 +55,12 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	}
 
 	g.traffic.Drain()
+	g.endStreams()
 	g.log.Info("stopping", "requests", g.traffic.InFlight())
 	timeout := g.current.Load().config.Shutdown.Timeout
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	if err := public.Shutdown(ctx); err != nil {
+	if err := errors.Join(public.Shutdown(ctx), g.traffic.AwaitStreams(ctx)); err != nil {
 		return fmt.Errorf("finish the requests in flight within shutdown.timeout (%v): %w", timeout, err)
 	}
 	return nil
@@ -76,10 +77,12 @@ func (g *Gateway) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 }
 
 // Drain makes /readyz fail, and waits for shutdown.drain_delay or the end of
-// ctx, so that load balancers can turn away. The gateway goes on serving.
+// ctx, so that load balancers can turn away. The gateway goes on serving, but
+// then closes its sockets and subscriptions, whose clients connect elsewhere.
 func (g *Gateway) Drain(ctx context.Context) {
 	g.traffic.Drain()
 	delay := g.current.Load().config.Shutdown.DrainDelay
+	defer g.endStreams()
 	g.log.Info("draining", "delay", delay.String())
 	select {
 	case <-ctx.Done():

@@ -1,15 +1,15 @@
 package breakwater
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"sync/atomic"
 
-	"github.com/99designs/gqlgen/graphql"
-
 	"github.com/breakwater-graphql/breakwater/internal/config"
 	"github.com/breakwater-graphql/breakwater/internal/console"
 	"github.com/breakwater-graphql/breakwater/internal/engine"
+	"github.com/breakwater-graphql/breakwater/internal/persisted"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
 	"github.com/breakwater-graphql/breakwater/internal/server"
 	"github.com/breakwater-graphql/breakwater/resolvers"
@@ -20,6 +20,9 @@ import (
 type snapshot struct {
 	files
 	upstreams map[string]*upstream
+	clients   clients
+	// endStreams closes its sockets and subscriptions, which would otherwise keep it for ever.
+	endStreams context.CancelFunc
 	// These are nil if the schema could not be read.
 	resolvers *resolvers.Set
 	handler   http.Handler
@@ -35,6 +38,9 @@ type snapshot struct {
 func (g *Gateway) newSnapshot(f files, upstreams map[string]*upstream, problems *problem.List) *snapshot {
 	s := &snapshot{files: f, upstreams: upstreams, idle: make(chan struct{})}
 	s.users.Store(1)
+	var streaming context.Context
+	streaming, s.endStreams = context.WithCancel(g.streaming)
+	s.clients = newClients(f.config, g.current.Load(), problems)
 	services := map[string]*resolvers.Upstream{}
 	for name, u := range upstreams {
 		u.link.holders.Add(1)
@@ -54,24 +60,42 @@ func (g *Gateway) newSnapshot(f files, upstreams map[string]*upstream, problems 
 	})
 	*problems = append(*problems, found...)
 
-	handler := server.New(g.serverOptions(s))
+	handler := server.New(g.serverOptions(streaming, s))
 	if s.handler = handler; f.config.Admin != "" {
 		s.admin = handler.Admin(s.resolvers.Status, g.options.Profiler)
 	}
 	return s
 }
 
-func (g *Gateway) serverOptions(s *snapshot) server.Options {
+func (g *Gateway) serverOptions(streaming context.Context, s *snapshot) server.Options {
 	limits := s.config.Limits
-	var executor graphql.GraphExecutor = engine.New(s.schema, s.resolvers, engineLimits(limits), g.log)
+	executor := persisted.Executor(engine.New(s.schema, s.resolvers, engineLimits(s.config), g.log), persisted.Options{
+		Automatic:   s.config.PersistedQueries.Automatic,
+		Manifest:    s.clients.manifest,
+		OnlyTrusted: s.clients.manifest != nil && !g.options.Development, // where new documents are written
+	})
 	options := server.Options{
-		Executor:    executor,
-		Pages:       console.New(console.Options{Query: s.firstQuery, Development: g.options.Development, NotFound: http.HandlerFunc(server.NotFound)}),
+		Executor:      executor,
+		Pages:         console.New(console.Options{Query: s.firstQuery, Development: g.options.Development, NotFound: http.HandlerFunc(server.NotFound)}),
+		PartialStatus: s.config.PartialStatus,
+		Compression:   s.config.Compression,
+		Origins:       server.Origins{Allowed: s.config.CORS.Origins, Local: g.options.Development},
+		JWT:           s.clients.jwt,
+		RateLimit:     s.clients.rateLimit,
+		Streams: server.Streams{
+			Life: streaming, Max: limits.Streams, PerSocket: limits.SocketOperations, InitTimeout: limits.HeaderTimeout, WriteTimeout: limits.WriteTimeout,
+		},
 		MaxBodySize: int(limits.BodySize),
 		BodyTimeout: limits.BodyTimeout,
 		Concurrency: limits.Concurrency,
 		Traffic:     &g.traffic,
 		Telemetry:   g.telemetry,
+	}
+	if !s.config.GraphiQL.Enabled {
+		options.Pages = http.HandlerFunc(server.NotFound)
+	}
+	if jwt := s.config.Auth.JWT; jwt != nil {
+		options.Streams.TokenHeader = jwt.Header
 	}
 	if timeout := writeTimeout(limits); timeout != writeTimeout(g.initial.Limits) {
 		options.WriteTimeout = timeout
@@ -81,23 +105,25 @@ func (g *Gateway) serverOptions(s *snapshot) server.Options {
 	}
 	for _, u := range s.upstreams {
 		if u.Return != nil {
-			options.ReturnHeaders = resolvers.ReturnHeaders
+			options.ReturnHeaders, options.ExposedHeaders = resolvers.ReturnHeaders, append(options.ExposedHeaders, u.Return...)
 		}
 	}
 	return options
 }
 
-func engineLimits(l config.Limits) engine.Limits {
+func engineLimits(c *config.Config) engine.Limits {
+	l := c.Limits
 	return engine.Limits{
-		Timeout:      l.RequestTimeout,
-		Tokens:       l.Tokens,
-		Depth:        l.Depth,
-		Fragments:    l.Fragments,
-		Aliases:      l.Aliases,
-		PlanSize:     l.PlanSize,
-		Objects:      l.Objects,
-		Calls:        l.Calls,
-		ResponseSize: int(l.ResponseSize),
+		NoIntrospection: !c.Introspection,
+		Timeout:         l.RequestTimeout,
+		Tokens:          l.Tokens,
+		Depth:           l.Depth,
+		Fragments:       l.Fragments,
+		Aliases:         l.Aliases,
+		PlanSize:        l.PlanSize,
+		Objects:         l.Objects,
+		Calls:           l.Calls,
+		ResponseSize:    int(l.ResponseSize),
 	}
 }
 
@@ -119,6 +145,7 @@ func (s *snapshot) leave() {
 
 // disconnect closes the connections that no other snapshot holds.
 func (s *snapshot) disconnect() error {
+	s.endStreams()
 	var errs []error
 	for _, u := range s.upstreams {
 		errs = append(errs, u.link.release())

@@ -40,7 +40,7 @@ type batcher struct {
 func (s *session) resolveBatched(ctx context.Context, r *resolver, inputs []engine.Input, results []engine.Result) {
 	b := &batcher{
 		resolver:   r,
-		scope:      scope{headers: s.headers, doc: scratch.Get()},
+		scope:      *s.newScope(engine.Input{}),
 		byRest:     map[string]*batch{},
 		wantedKeys: make([]int, 0, len(inputs)),
 	}

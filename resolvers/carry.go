@@ -14,7 +14,7 @@ import (
 // carried as null, and is left out of later calls too. Anything else that is
 // missing is not carried, so that no call which needs it is made.
 func (s *session) carry(r *resolver, inputs []engine.Input) {
-	scope := &scope{headers: s.headers, doc: scratch.Get()}
+	scope := s.newScope(engine.Input{})
 	s.keep(scope.doc)
 	for i := range inputs {
 		scope.Input = inputs[i]

@@ -38,7 +38,7 @@ func (s *session) resolveEach(ctx context.Context, r *resolver, inputs []engine.
 // joinEach sets the flight of each input that needs one, and the result of each
 // that does not. It returns when it has flown those that were new.
 func (s *session) joinEach(ctx context.Context, r *resolver, inputs []engine.Input, results []engine.Result, flights []*flight) {
-	scope := &scope{headers: s.headers, doc: scratch.Get()}
+	scope := s.newScope(engine.Input{})
 	var own []*flight
 	// Other fields may join these, so they are flown even after a panic.
 	defer func() { s.flyAll(ctx, r, own) }()

@@ -113,18 +113,17 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 	if f.err = s.allowance.spendBytes(len(f.key.headers)); f.err != nil {
 		return f.err
 	}
-	personal := r.headers.identifiesClient(s.headers)
 	reply, err := r.chain.Do(ctx, policy.Call[*value.Doc]{
 		Request:    s.request,
 		Idempotent: f.idempotent,
 		Write:      r.write,
-		Personal:   personal,
+		Personal:   r.isPersonal(f),
 		Identity:   f,
 		Attempt: func(ctx context.Context, attempt policy.Attempt) (*value.Doc, *errmap.Error) {
 			return r.attempt(ctx, f, attempt, record.Attempt())
 		},
 	})
-	s.returnHeaders(r.upstream.Return, f.head.Load())
+	s.returned.add(r.upstream.Return, f.head.Load())
 	if err == nil {
 		// A write that has happened is reported, whatever the size of its reply.
 		if tooMuch := s.allowance.spendBytes(reply.Size()); tooMuch != nil && !r.write {
@@ -133,11 +132,25 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 		}
 		s.keep(reply)
 		f.reply = reply.Root
-	} else if err.Category == errmap.Unauthenticated && r.headers.ownCredentials && !personal {
-		err = r.upstream.Errors.AuthFailed(err)
+	} else {
+		err = r.blame(err, f)
 	}
 	if f.err = err; r.keepsStale() {
 		s.options.Stale.update(r, f, reply)
+	}
+	return err
+}
+
+// isPersonal reports whether a call carries something of who the client is.
+func (r *resolver) isPersonal(f *flight) bool {
+	return len(r.claims) > 0 || r.headers.identifiesClient(f.client)
+}
+
+// blame keeps a refusal of the gateway's credentials from passing for one of the
+// client's. Claims do not count as those: the gateway has verified them.
+func (r *resolver) blame(err *errmap.Error, f *flight) *errmap.Error {
+	if err.Category == errmap.Unauthenticated && r.headers.ownCredentials && !r.headers.identifiesClient(f.client) {
+		return r.upstream.Errors.AuthFailed(err)
 	}
 	return err
 }

@@ -23,13 +23,20 @@ func (r *resolver) bindGRPC(problems *problem.List) place {
 	case !found:
 		problems.Addf(r.At("method"), "%s has no method %q; %s", r.Upstream, name, problem.Suggest(name, descriptors.MethodNames()))
 		return place{}
-	case md.IsStreamingClient() || md.IsStreamingServer():
-		problems.Addf(r.At("method"), "%s streams; bind a unary method", name)
+	case md.IsStreamingClient():
+		problems.Addf(r.At("method"), "%s takes a stream of requests, which a field cannot send; bind another method", name)
+		return place{}
+	case md.IsStreamingServer() && !r.IsSubscription:
+		problems.Addf(r.At("method"), "%s streams; bind it to a field of Subscription, or bind a unary method", name)
+		return place{}
+	case !md.IsStreamingServer() && r.IsSubscription:
+		problems.Addf(r.At("method"), "%s gives one reply; a subscription needs a method that streams them", name)
 		return place{}
 	}
 
 	method := r.upstream.GRPC.Method(descriptors, md)
 	r.operation, r.endpoint = string(md.Parent().FullName())+"/"+string(md.Name()), method
+	r.streamer = method
 	r.encode = func(s *scope, call *upstreams.Call) *errmap.Error {
 		s.snakeMasks = true
 		var err error

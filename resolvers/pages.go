@@ -65,8 +65,8 @@ func asRefusal(err *errmap.Error) *errmap.Error {
 }
 
 func (o *fanOut) fetchPage(ctx context.Context, b *batch, keys keyRange, page value.Value) (*flight, *errmap.Error) {
-	scope := &scope{Input: b.input, page: page, headers: o.headers, doc: scratch.Get()}
-	scope.keys = scope.doc.List()
+	scope := o.newScope(b.input)
+	scope.keys, scope.page = scope.doc.List(), page
 	for _, key := range b.keys[keys.first : keys.first+len(keys.matches)] {
 		scope.keys.Append(key)
 	}

@@ -96,6 +96,8 @@ type resolver struct {
 	// wrapsResponse says that the field's type is made from $response, and so is
 	// there even when the body is a list or is empty.
 	wrapsResponse bool
+	// claims are those that the field reads. It makes no call without them all.
+	claims []*schema.Reference
 	// required are the values of the parent without which no call is made.
 	required []requirement
 	headers  headerRules
@@ -111,6 +113,7 @@ type protocol struct {
 	// operation names what is called, without any value: "GET /orders/{id}".
 	operation string
 	endpoint  upstreams.Endpoint
+	streamer  upstreams.Streamer
 	// encode sets a call's target and body.
 	encode     func(*scope, *upstreams.Call) *errmap.Error
 	idempotent bool
@@ -139,6 +142,9 @@ func Bind(s *schema.Schema, options Options) (*Set, problem.List) {
 		}
 		if r.upstream != nil {
 			r.policy = options.FieldPolicy(b, r.upstream.Policy.Config(), &problems)
+		}
+		if b.IsSubscription { // there is no one reply to race for or to keep
+			r.policy.Hedge, r.policy.Stale = policy.Hedge{}, policy.Stale{}
 		}
 		if r.observer = options.Telemetry.Operation(b.Upstream, r.operation); r.unusable != nil {
 			continue
@@ -175,6 +181,7 @@ func (r *resolver) bind(services map[string]*Upstream, replies *replyCheck) (pro
 		r.headers = newHeaderRules(r.upstream, r.Binding, &problems)
 	}
 	r.wrapsResponse = !r.IsList() && r.schema.ReadsResponse(r.schema.Public.Types[r.Field.Type.Name()])
+	r.claims = slices.DeleteFunc(r.AllReferences(), func(c *schema.Reference) bool { return c.Source != schema.Claims })
 	r.required = r.requirements()
 	replies.binding(r.Binding, reply, &problems)
 	return problems

@@ -1,7 +1,6 @@
 package resolvers
 
 import (
-	"context"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -85,30 +84,4 @@ func relations(parameters string) (names []string) {
 		}
 	}
 	return names
-}
-
-type returnedKey struct{}
-
-// ReturnHeaders is the middleware that lets upstreams' headers reach the client.
-func ReturnHeaders(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), returnedKey{}, w.Header())))
-	})
-}
-
-// returnHeaders passes on each distinct value of the named headers.
-func (s *session) returnHeaders(names []string, head *upstreams.Head) {
-	if s.returned == nil || head == nil {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, name := range names {
-		for _, v := range head.Header.Values(name) {
-			// A repeat moves to the end, since the last word on a cookie wins.
-			name = http.CanonicalHeaderKey(name)
-			s.returned[name] = append(slices.DeleteFunc(s.returned[name], func(other string) bool { return other == v }), v)
-			s.returned.Set("Cache-Control", "private, no-store") // they may be one client's
-		}
-	}
 }

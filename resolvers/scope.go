@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/breakwater-graphql/breakwater/internal/engine"
+	"github.com/breakwater-graphql/breakwater/internal/identity"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/schema"
 )
@@ -18,11 +19,17 @@ type scope struct {
 	// snakeMasks respells just masks. A FieldMask would make owner_i_d of ownerID.
 	snakeMasks bool
 	headers    http.Header
+	identity   *identity.Identity
 	// doc holds what evaluation builds.
 	doc *value.Doc
 }
 
 var scratch value.Pool
+
+// newScope returns one whose doc the caller must release or keep.
+func (s *session) newScope(input engine.Input) *scope {
+	return &scope{Input: input, headers: s.headers, identity: s.identity, doc: scratch.Get()}
+}
 
 // evaluate gives Absent for a reference to nothing, and for a text that has one
 // or a null in it. Lists and objects leave out what is absent.
@@ -60,6 +67,8 @@ func (s *scope) read(r *schema.Reference) value.Value {
 		return s.respell(exactlyAt(s.Args, r.Path), r.Shape)
 	case schema.Mask:
 		return s.mask(exactlyAt(s.Args, r.Path), r.Shape)
+	case schema.Claims:
+		return claim(s.identity, r)
 	case schema.Page:
 		return s.page.At(r.Path)
 	case schema.Carried:

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/breakwater-graphql/breakwater/internal/engine"
+	"github.com/breakwater-graphql/breakwater/internal/identity"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/policy"
 	"github.com/breakwater-graphql/breakwater/schema"
@@ -17,13 +18,14 @@ type session struct {
 	headers   http.Header
 	request   *policy.Request
 	allowance allowance
+	identity  *identity.Identity
+	// returned is nil unless some upstream has headers.return.
+	returned *returning
 	// experiment is nil outside development.
 	experiment *Experiment
 
 	mu      sync.Mutex
 	flights map[flightKey]*flight
-	// returned is the header of the client's response, or nil.
-	returned http.Header
 	// docs hold the values that the response will be written from.
 	docs []*value.Doc
 }
@@ -32,11 +34,16 @@ var sessions = sync.Pool{New: func() any { return &session{flights: map[flightKe
 
 // Open implements engine.Backend.
 func (set *Set) Open(ctx context.Context, headers http.Header) engine.Session {
+	return set.open(ctx, headers)
+}
+
+func (set *Set) open(ctx context.Context, headers http.Header) *session {
 	s, _ := sessions.Get().(*session)
 	s.Set, s.headers, s.request = set, headers, new(policy.Request)
 	s.allowance.reset(set.options)
 	s.experiment, _ = ctx.Value(experimentKey{}).(*Experiment)
-	s.returned, _ = ctx.Value(returnedKey{}).(http.Header)
+	s.returned, _ = ctx.Value(returnedKey{}).(*returning)
+	s.identity = identity.From(ctx)
 	return s
 }
 
@@ -58,11 +65,11 @@ func (s *session) Resolve(ctx context.Context, binding *schema.Binding, inputs [
 	if r.Carry != nil {
 		defer s.carry(r, inputs)
 	}
-	switch {
-	case r.unusable != nil:
-		r.observer.Failed(ctx, r.name, r.unusable)
+	switch refusal := r.refusal(s.identity); {
+	case refusal != nil:
+		r.observer.Failed(ctx, r.name, refusal)
 		for i := range results {
-			results[i].Err = r.unusable
+			results[i].Err = refusal
 		}
 	case r.Batch != nil:
 		s.resolveBatched(ctx, r, inputs, results)

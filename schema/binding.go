@@ -18,8 +18,8 @@ type Binding struct {
 	Index int
 	Owner *ast.Definition
 	Field *ast.FieldDefinition
-	// IsMutation is true for the fields of the mutation type.
-	IsMutation bool
+	// These are true for the fields of the mutation type, and of the subscription type.
+	IsMutation, IsSubscription bool
 
 	Upstream string
 	// One of GRPC and REST is set.
@@ -112,18 +112,19 @@ func (l *loader) compileBinding(owner *ast.Definition, field *ast.FieldDefinitio
 	before := len(l.problems)
 	args.require("upstream")
 	b := &Binding{
-		Index:      len(l.schema.Bindings),
-		Owner:      owner,
-		Field:      field,
-		IsMutation: owner == l.schema.Public.Mutation,
-		Upstream:   args.text("upstream"),
-		Headers:    l.parameters("headers", args.values["headers"]),
-		Select:     args.path("select"),
-		Batch:      l.batch(args.values["batch"]),
-		NullOn:     l.categories("nullOn", args.values["nullOn"]),
-		Idempotent: args.boolean("idempotent"),
-		Policy:     args.values["policy"],
-		arguments:  args,
+		Index:          len(l.schema.Bindings),
+		Owner:          owner,
+		Field:          field,
+		IsMutation:     owner == l.schema.Public.Mutation,
+		IsSubscription: owner == l.schema.Public.Subscription,
+		Upstream:       args.text("upstream"),
+		Headers:        l.parameters("headers", args.values["headers"]),
+		Select:         args.path("select"),
+		Batch:          l.batch(args.values["batch"]),
+		NullOn:         l.categories("nullOn", args.values["nullOn"]),
+		Idempotent:     args.boolean("idempotent"),
+		Policy:         args.values["policy"],
+		arguments:      args,
 	}
 	if b.IdempotencyKey = l.template(args.values["idempotencyKey"]); b.IdempotencyKey != nil {
 		b.Headers = append(b.Headers, Parameter{At: args.position("idempotencyKey"), Name: "idempotency-key", Value: b.IdempotencyKey})

@@ -25,6 +25,9 @@ func (l *loader) checkBinding(b *Binding, complete bool) {
 	if b.NullOn != nil && b.Field.Type.NonNull {
 		l.addf(b.arguments.position("nullOn"), "nullOn gives a null, which %s does not allow; drop the !", b.Field.Type)
 	}
+	if b.IsSubscription && (b.REST != nil || b.Batch != nil) {
+		l.addf(b.arguments.at, "a subscription is bound to a gRPC method that streams its replies, with no batch")
+	}
 	if b.REST != nil {
 		l.checkURL(b)
 	}
@@ -76,7 +79,7 @@ func (l *loader) checkReference(b *Binding, r *Reference) {
 			l.addf(r.At, "$carry needs the name of what an ancestor carries, as in $carry.owner")
 		}
 	case Parent:
-		if b.Owner == l.schema.Public.Query || b.IsMutation {
+		if b.Owner == l.schema.Public.Query || b.IsMutation || b.IsSubscription {
 			l.addf(r.At, "%s: a field of %s has no parent; use $args", r, b.Owner.Name)
 		}
 	case Keys:
@@ -90,6 +93,10 @@ func (l *loader) checkReference(b *Binding, r *Reference) {
 			l.addf(r.At, "%s: only a composite key has parts; write $keys", r)
 		case !slices.Contains(b.Batch.PartNames(), r.Path.String()):
 			l.addf(r.At, "%s: the key has no such part; %s", r, problem.Suggest(r.Path.String(), b.Batch.PartNames()))
+		}
+	case Claims:
+		if l.schema.NeedsIdentity = r.At; len(r.Path) == 0 {
+			l.addf(r.At, "$claims needs the name of a claim, as in $claims.sub")
 		}
 	case Headers, Cookies:
 	}

@@ -19,6 +19,9 @@ var directiveArguments = map[string][]string{
 	"rest": slices.Concat(commonArguments, []string{"method", "path", "query", "body"}),
 	"from": {"path"},
 	"when": {"path", "equals", "has"},
+
+	"authenticated":  {},
+	"requiresScopes": {"scopes"},
 }
 
 // directiveUse is one of the gateway's directives, and what it stood on.
@@ -61,6 +64,8 @@ func (l *loader) compile(use directiveUse) {
 	_, bound := l.schema.bindings[use.field]
 	_, placed := l.schema.from[use.field]
 	switch {
+	case d.Name == "authenticated" || d.Name == "requiresScopes":
+		l.compileAccess(owner, use.field, d.Name, args)
 	case d.Name == "when" && (use.field != nil || owner.Kind != ast.Object):
 		l.addf(d.Position, "@when belongs on an object type that is a member of a union or an interface")
 	case d.Name == "when":

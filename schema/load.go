@@ -26,6 +26,7 @@ func Load(sources ...*ast.Source) (*Schema, problem.List) {
 		schema: &Schema{
 			bindings: map[*ast.FieldDefinition]*Binding{},
 			from:     map[*ast.FieldDefinition]value.Path{},
+			access:   map[any][]Access{},
 			when:     map[string]*When{},
 		},
 	}
@@ -113,8 +114,6 @@ func (l *loader) parse(sources []*ast.Source) *ast.SchemaDocument {
 	if len(l.problems) > 0 {
 		return nil
 	}
-	// The parser's prelude offers @defer, which the engine does not carry out.
-	doc.Directives = slices.DeleteFunc(doc.Directives, func(d *ast.DirectiveDefinition) bool { return d.Name == "defer" })
 	return doc
 }
 
@@ -128,7 +127,7 @@ func (l *loader) checkNames(doc *ast.SchemaDocument) {
 	}
 	known, patched := slices.Collect(maps.Keys(types)), map[string]bool{}
 	for _, extension := range doc.Extensions {
-		if name := extension.Name; name != "Query" && name != "Mutation" && doc.Definitions.ForName(name) == nil {
+		if name := extension.Name; name != "Query" && name != "Mutation" && name != "Subscription" && doc.Definitions.ForName(name) == nil {
 			others := slices.DeleteFunc(slices.Clone(known), func(other string) bool { return other == name })
 			l.addf(extension.Position, "there is no %s to extend; %s", name, problem.Suggest(name, others))
 		}

@@ -17,6 +17,8 @@ import (
 type Schema struct {
 	// Public is what clients see: it has none of the gateway's directives.
 	Public *ast.Schema
+	// NeedsIdentity is the place of something that is of no use without auth, or nil.
+	NeedsIdentity *ast.Position
 	// Bindings lists the fields that call an upstream, in the order written.
 	Bindings []*Binding
 
@@ -24,7 +26,9 @@ type Schema struct {
 	definition *ast.SchemaDocument
 	bindings   map[*ast.FieldDefinition]*Binding
 	from       map[*ast.FieldDefinition]value.Path
-	when       map[string]*When
+	// access is keyed by *ast.Definition and *ast.FieldDefinition.
+	access map[any][]Access
+	when   map[string]*When
 }
 
 // Binding returns the call that a field makes, or nil for a plain field.
@@ -59,7 +63,7 @@ func (s *Schema) SDL() string {
 	if s.definition != nil {
 		// FormatSchema would drop its description, and often all of it.
 		f.FormatSchemaDocument(s.definition)
-		types.Query, types.Mutation, types.SchemaDirectives = nil, nil, nil
+		types.Query, types.Mutation, types.Subscription, types.SchemaDirectives = nil, nil, nil, nil
 	}
 	f.FormatSchema(&types)
 	return sdl.String()

@@ -69,6 +69,8 @@ const (
 	Keys    Source = "keys"
 	Headers Source = "headers"
 	Cookies Source = "cookies"
+	// Claims are those of the client's verified token.
+	Claims Source = "claims"
 	// Carried values come from the carry of an ancestor.
 	Carried Source = "carry"
 	// Page is what batch.next read from the page before.
@@ -78,7 +80,7 @@ const (
 )
 
 var sources = map[string]Source{
-	"args": Args, "parent": Parent, "keys": Keys, "headers": Headers, "cookies": Cookies,
+	"args": Args, "parent": Parent, "keys": Keys, "headers": Headers, "cookies": Cookies, "claims": Claims,
 	"carry": Carried, "page": Page, "mask": Mask,
 	"response": Parent, // the one that the parent came in
 }
@@ -207,7 +209,7 @@ func (l *loader) reference(at *ast.Position, text string) *Reference {
 		l.addf(at, "%q reads from no known source; %s (for a dollar sign write $$)", text, problem.Suggest(name, slices.Collect(maps.Keys(sources))))
 		return nil
 	}
-	if strings.ContainsAny(pathText, " /$|?&=,") {
+	if strings.ContainsAny(pathText, " $|?&=,") || source != Claims && strings.Contains(pathText, "/") { // a claim may be named by a URL
 		l.addf(at, "%q is more than one reference; to build a string put each in braces, as in \"{$args.a}/{$args.b}\"", text)
 		return nil
 	}

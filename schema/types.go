@@ -9,24 +9,23 @@ import (
 // null: GraphQL needs such a field in front of a service that has no reads.
 func (l *loader) checkRoots() {
 	public := l.schema.Public
-	if public.Subscription != nil {
-		l.addf(public.Subscription.Position, "subscriptions are not supported; remove type %s or, if it is an ordinary type, name the roots in `schema { query: Query }`", public.Subscription.Name)
-	}
-	if public.Mutation == public.Query {
-		l.addf(public.Query.Position, "the query and mutation roots must be different types")
+	if public.Mutation == public.Query || public.Subscription == public.Query || public.Mutation != nil && public.Mutation == public.Subscription {
+		l.addf(public.Query.Position, "the roots must be different types")
 	}
 	for _, def := range public.Types {
 		for _, field := range def.Fields {
 			switch t := public.Types[field.Type.Name()]; {
 			case t == public.Mutation:
 				l.addf(field.Position, "a field of type %s would let a query write; give it another type", t.Name)
+			case t == public.Subscription:
+				l.addf(field.Position, "%s is the root of subscriptions; if it is meant as an ordinary type, name the roots in `schema { query: Query }`", t.Name)
 			case t == public.Query && field.Type.Elem == nil && l.schema.bindings[field] == nil:
 				// Relay's `query: Query` in a payload. Any object will do as the root.
 				l.schema.from[field] = nil
 			}
 		}
 	}
-	for _, root := range []*ast.Definition{public.Query, public.Mutation} {
+	for _, root := range []*ast.Definition{public.Query, public.Mutation, public.Subscription} {
 		if root == nil {
 			continue
 		}

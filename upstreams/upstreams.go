@@ -19,6 +19,19 @@ type Endpoint interface {
 	Do(ctx context.Context, call *Call, attempt Attempt) (*value.Doc, *errmap.Error)
 }
 
+// Streamer is an operation that answers one call with many replies.
+type Streamer interface {
+	// Open starts a stream, which lasts until it ends or ctx does.
+	Open(ctx context.Context, call *Call, attempt Attempt) (Stream, *errmap.Error)
+}
+
+// Stream is the replies to one call.
+type Stream interface {
+	// Receive waits for a reply, which the caller releases. It returns a failure,
+	// or neither, at the end.
+	Receive() (*value.Doc, *errmap.Error)
+}
+
 // Call is an encoded request.
 type Call struct {
 	// Target is the escaped path and query of an HTTP request.

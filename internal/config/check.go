@@ -21,6 +21,7 @@ type checker struct {
 func (c checker) check() {
 	c.checkListeners()
 	c.findSchema()
+	c.checkClients()
 	c.config.GraphiQL.Query = c.file(keyPath{"graphiql", "query"}, c.config.GraphiQL.Query)
 	for _, name := range slices.Sorted(maps.Keys(c.config.Upstreams)) {
 		c.checkUpstream(name, c.config.Upstreams[name])

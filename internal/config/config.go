@@ -7,6 +7,7 @@ package config
 
 import (
 	"crypto/tls"
+	"net/http"
 	"strings"
 	"time"
 
@@ -33,6 +34,16 @@ type Config struct {
 	Limits    Limits               `yaml:"limits"`
 	Shutdown  Shutdown             `yaml:"shutdown"`
 	GraphiQL  GraphiQL             `yaml:"graphiql"`
+	// Introspection lets clients read the schema.
+	Introspection bool `yaml:"introspection"`
+	// PartialStatus is the HTTP status of a response with data and errors: 200 or 294.
+	PartialStatus int `yaml:"partial_status"`
+	// Compression gzips large responses for the clients that ask.
+	Compression      bool             `yaml:"compression"`
+	CORS             CORS             `yaml:"cors"`
+	PersistedQueries PersistedQueries `yaml:"persisted_queries"`
+	Auth             ClientAuth       `yaml:"auth"`
+	RateLimit        ClientRateLimit  `yaml:"rate_limit"`
 
 	schemaGlobs []string
 	places      map[string]place
@@ -44,6 +55,10 @@ type Limits struct {
 	RequestTimeout time.Duration `yaml:"request_timeout"`
 	// Concurrency is how many requests may be in flight before more are shed.
 	Concurrency int `yaml:"concurrency"`
+	// Streams is how many sockets and subscriptions may be open.
+	Streams int `yaml:"streams"`
+	// SocketOperations is how many operations one socket may have under way.
+	SocketOperations int `yaml:"socket_operations"`
 	// These bound a client that is slow to send, slow to read, or silent.
 	HeaderTimeout time.Duration `yaml:"header_timeout"`
 	BodyTimeout   time.Duration `yaml:"body_timeout"`
@@ -82,6 +97,8 @@ type Shutdown struct {
 
 // GraphiQL configures the page at /.
 type GraphiQL struct {
+	// Enabled serves the page.
+	Enabled bool `yaml:"enabled"`
 	// Query is the path of the operation that the page opens on, if any.
 	Query string `yaml:"query"`
 }
@@ -91,27 +108,34 @@ func defaults() *Config {
 		Listen: "127.0.0.1:4000",
 		Policy: policy.Defaults(),
 		Limits: Limits{
-			RequestTimeout: 10 * time.Second,
-			Concurrency:    4096,
-			HeaderTimeout:  10 * time.Second,
-			BodyTimeout:    10 * time.Second,
-			WriteTimeout:   30 * time.Second,
-			IdleTimeout:    2 * time.Minute,
-			BodySize:       1 << 20,
-			ReplySize:      16 << 20,
-			ResponseSize:   32 << 20,
-			TransferSize:   128 << 20,
-			HeaderSize:     64 << 10,
-			StaleSize:      64 << 20,
-			Calls:          2000,
-			Tokens:         100_000,
-			Depth:          64,
-			Fragments:      2000,
-			Aliases:        1000,
-			PlanSize:       30_000,
-			Objects:        250_000,
+			RequestTimeout:   10 * time.Second,
+			Concurrency:      4096,
+			Streams:          10_000,
+			SocketOperations: 100,
+			HeaderTimeout:    10 * time.Second,
+			BodyTimeout:      10 * time.Second,
+			WriteTimeout:     30 * time.Second,
+			IdleTimeout:      2 * time.Minute,
+			BodySize:         1 << 20,
+			ReplySize:        16 << 20,
+			ResponseSize:     32 << 20,
+			TransferSize:     128 << 20,
+			HeaderSize:       64 << 10,
+			StaleSize:        64 << 20,
+			Calls:            2000,
+			Tokens:           100_000,
+			Depth:            64,
+			Fragments:        2000,
+			Aliases:          1000,
+			PlanSize:         30_000,
+			Objects:          250_000,
 		},
-		Shutdown: Shutdown{DrainDelay: 5 * time.Second, Timeout: 15 * time.Second},
+		GraphiQL:         GraphiQL{Enabled: true},
+		Introspection:    true,
+		PartialStatus:    http.StatusOK,
+		Compression:      true,
+		PersistedQueries: PersistedQueries{Automatic: true},
+		Shutdown:         Shutdown{DrainDelay: 5 * time.Second, Timeout: 15 * time.Second},
 	}
 }
 

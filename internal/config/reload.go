@@ -11,7 +11,10 @@ import (
 
 // Files lists those that the config names, protos aside. Some may be missing.
 func (c *Config) Files() []string {
-	names := append([]string{c.TLS.Cert, c.TLS.Key, c.GraphiQL.Query}, c.Schema...)
+	names := append([]string{c.TLS.Cert, c.TLS.Key, c.GraphiQL.Query, c.PersistedQueries.Manifest}, c.Schema...)
+	if jwt := c.Auth.JWT; jwt != nil && jwt.HasKeysFile() {
+		names = append(names, jwt.JWKS)
+	}
 	for _, u := range c.Upstreams {
 		names = append(names, u.DescriptorSet, u.TLS.CA, u.TLS.Cert, u.TLS.Key)
 	}

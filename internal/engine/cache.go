@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/maypok86/otter/v2"
+	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // What a cached operation weighs, estimated from the structures that hold it.
@@ -17,8 +18,10 @@ type cache = otter.Cache[cacheKey, cached]
 type cacheKey struct {
 	query, name string
 	// conditions has one byte for each of the operation's conditions. An
-	// operation that has any is also kept under "", with no plan.
+	// operation that has variants is also kept under "", with no plan.
 	conditions string
+	// incremental says that the plan honours @defer.
+	incremental bool
 }
 
 // cached holds a plan's operation too, since a plan points into its document.
@@ -43,7 +46,7 @@ func newCache() *cache {
 }
 
 // prepare returns the plan for a request, and its coerced variables.
-func (e *Engine) prepare(query, name string, given map[string]any) (*request, []refusal) {
+func (e *Engine) prepare(query, name string, given map[string]any, canStream bool) (*request, []refusal) {
 	key := cacheKey{query: query, name: name}
 	entry, found := e.cache.GetIfPresent(key)
 	var refusals []refusal
@@ -51,7 +54,7 @@ func (e *Engine) prepare(query, name string, given map[string]any) (*request, []
 		if entry.op, refusals = e.load(query, name); refusals != nil {
 			return nil, refusals
 		}
-		if len(entry.op.conditions) > 0 {
+		if entry.op.hasVariants() {
 			e.cache.Set(key, entry)
 		}
 	}
@@ -60,12 +63,12 @@ func (e *Engine) prepare(query, name string, given map[string]any) (*request, []
 	if refusals = r.inputs.coerceVariables(op, given); refusals != nil {
 		return nil, refusals
 	}
-	if len(op.conditions) > 0 {
-		key.conditions = conditionKey(op, r.inputs.variables)
+	if op.hasVariants() {
+		key.conditions, key.incremental = conditionKey(op, r.inputs.variables), op.defers && canStream && op.def.Operation != ast.Subscription
 		entry, found = e.cache.GetIfPresent(key)
 	}
 	if !found {
-		if entry.plan, refusals = newPlan(op, r.inputs.variables, e.limits); refusals != nil {
+		if entry.plan, refusals = newPlan(op, r.inputs.variables, key.incremental, e.limits); refusals != nil {
 			return nil, refusals
 		}
 		e.cache.Set(key, cached{op, entry.plan})
@@ -74,8 +77,10 @@ func (e *Engine) prepare(query, name string, given map[string]any) (*request, []
 	return r, nil
 }
 
+func (op *operation) hasVariants() bool { return len(op.conditions) > 0 || op.defers }
+
 func conditionKey(op *operation, vars variables) string {
-	key := make([]byte, len(op.conditions))
+	key := make([]byte, len(op.conditions)+1) // never empty
 	for i, name := range op.conditions {
 		if key[i] = byte(vars[name].Kind()); vars[name].IsTrue() {
 			key[i] = 't'

@@ -40,9 +40,11 @@ type operation struct {
 	root      *namedType
 	fragments map[string]*ast.FragmentDefinition
 	variables []inputDef
-	// conditions are the variables that @skip and @include read. The operation
+	// conditions are the variables that @skip, @include and @defer read. The operation
 	// has one plan for each combination of them that is used.
 	conditions []string
+	// defers says that the document has a @defer.
+	defers bool
 	// size is how many selections the document has.
 	size int
 }
@@ -63,16 +65,15 @@ func (e *Engine) load(query, name string) (*operation, []refusal) {
 	if err := survey(op, e.limits); err != nil {
 		return nil, refuse(err)
 	}
-	if refusals := validate(e.schema.Public, doc); refusals != nil {
+	if refusals := e.validate(doc); refusals != nil {
 		return nil, refusals
 	}
 	if op.def = doc.Operations.ForName(name); op.def == nil || name == "" && len(doc.Operations) > 1 {
 		return nil, refuse(missingOperation(doc, name))
 	}
-	root := e.schema.Public.Query
-	if op.def.Operation == ast.Mutation {
-		root = e.schema.Public.Mutation
-	}
+	root := map[ast.Operation]*ast.Definition{
+		ast.Query: e.schema.Public.Query, ast.Mutation: e.schema.Public.Mutation, ast.Subscription: e.schema.Public.Subscription,
+	}[op.def.Operation]
 	op.root = e.types.named[root.Name]
 	for _, v := range op.def.VariableDefinitions {
 		op.variables = append(op.variables, inputDef{v.Variable, e.types.ref(v.Type), v.DefaultValue})

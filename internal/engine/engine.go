@@ -21,6 +21,23 @@ import (
 type Backend interface {
 	// Open starts the calls of one operation. headers are the client's.
 	Open(ctx context.Context, headers http.Header) Session
+	// Subscribe starts the stream of a subscription's field. It ends with ctx.
+	Subscribe(ctx context.Context, headers http.Header, binding *schema.Binding, input Input) Stream
+}
+
+// Stream is the events of one subscription.
+type Stream interface {
+	// Next waits for an event, which is valid until the next call. At the end more
+	// is false, and the event holds the failure if there was one.
+	Next() (event Event, more bool)
+	Close()
+}
+
+// Event is what a subscription's field resolves to, one time.
+type Event struct {
+	Result
+	// Carried is as in [Input].
+	Carried value.Value
 }
 
 // Session makes the calls of one operation.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,6 +30,26 @@ type backend func(field, parent, args string) (string, *errmap.Error)
 func (b backend) Open(context.Context, http.Header) engine.Session { return b }
 func (backend) Close()                                             {}
 
+// Subscribe gives the items of the field's list as events, and then fails.
+func (b backend) Subscribe(_ context.Context, _ http.Header, binding *schema.Binding, in engine.Input) engine.Stream {
+	results := make([]engine.Result, 1)
+	b.Resolve(context.Background(), binding, []engine.Input{in}, results)
+	return &stream{slices.Collect(results[0].Value.Items())}
+}
+
+type stream struct{ events []value.Value }
+
+func (*stream) Close() {}
+
+func (s *stream) Next() (event engine.Event, more bool) {
+	if len(s.events) == 0 {
+		event.Err = errmap.New(errmap.Unavailable, "gone")
+		return event, false
+	}
+	event.Value, s.events = s.events[0], s.events[1:]
+	return event, true
+}
+
 func (b backend) Resolve(_ context.Context, binding *schema.Binding, inputs []engine.Input, results []engine.Result) {
 	for i, in := range inputs {
 		text, failure := b(binding.Name(), in.Parent.String(), in.Args.String())
@@ -44,7 +65,7 @@ func (b backend) Resolve(_ context.Context, binding *schema.Binding, inputs []en
 // load compiles a schema in which @call stands for any binding.
 func load(t testing.TB, sdl string) *schema.Schema {
 	t.Helper()
-	s, problems := schema.Load(&ast.Source{Name: "schema.graphql", Input: strings.ReplaceAll(sdl, "@call", `@rest(upstream: "up", path: "/")`)})
+	s, problems := schema.Load(&ast.Source{Name: "schema.graphql", Input: strings.ReplaceAll(sdl, "@call", `@grpc(upstream: "up", method: "a.B/C")`)})
 	if problems != nil {
 		t.Fatal(problems)
 	}

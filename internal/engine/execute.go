@@ -3,21 +3,34 @@ package engine
 import (
 	"context"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/deadline"
+	"github.com/breakwater-graphql/breakwater/internal/identity"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
 // execution is one run of a plan.
 type execution struct {
 	*Engine
+	*request
+	headers http.Header
+	// session is opened when the execution begins, unless it is set by then.
 	session Session
+	ctx     *deadline.Context
+	// stop ends the calls early. It is nil if nothing can need that.
+	stop context.CancelCauseFunc
+	// first holds the first response, and later the ones after it.
+	first *writer
+	later *publisher
+
 	// variableArgs has the arguments of each field in plan.variableArgs.
 	variableArgs []Result
 	objects      atomic.Int64
@@ -29,36 +42,105 @@ type execution struct {
 	abandoned atomic.Pointer[errmap.Error]
 }
 
-func (e *Engine) execute(parent context.Context, r *request, headers http.Header, w *writer) *graphql.Response {
-	ctx := deadline.At(parent, time.Now().Add(e.limits.Timeout))
-	defer ctx.Cancel()
-	x := &execution{Engine: e, session: e.backend.Open(ctx, headers), variableArgs: make([]Result, len(r.plan.variableArgs))}
-	defer x.session.Close()
-	for i, f := range r.plan.variableArgs {
-		args, fault := r.inputs.arguments(f.def.args, f.arguments)
-		if x.variableArgs[i].Value = args; fault != nil {
-			x.variableArgs[i].Err = fault.asError(errmap.CodeBadUserInput, "argument ")
-		}
+// next is the execution's graphql.ResponseHandler.
+func (x *execution) next(ctx context.Context) *graphql.Response {
+	if x.ctx == nil {
+		return x.begin(ctx)
 	}
+	if x.first != nil {
+		x.first.release()
+		x.first = nil
+	}
+	if x.later != nil {
+		if response := x.later.next(); response != nil {
+			return response
+		}
+		x.later = nil
+		x.end()
+	}
+	return nil
+}
 
-	w.x, w.room = x, e.limits.ResponseSize
-	if !x.run(ctx, r, w) || w.isFull() || x.abandoned.Load() != nil {
-		w.out, w.stale = append(w.out[:0], "null"...), nil
+func (x *execution) begin(ctx context.Context) *graphql.Response {
+	if x.onError == Halt || x.op.defers {
+		ctx, x.stop = context.WithCancelCause(ctx)
+	}
+	x.ctx = deadline.At(ctx, time.Now().Add(x.limits.Timeout))
+	if x.session == nil {
+		x.session = x.backend.Open(x.ctx, x.headers)
+	}
+	x.variableArgs = x.admitFields(ctx)
+
+	w := newWriter()
+	x.first, w.x, w.room = w, x, x.limits.ResponseSize
+	if !x.run(x.ctx, w) || w.isFull() || x.abandoned.Load() != nil || x.halted(w) {
+		w.out, w.stale, w.found = append(w.out[:0], "null"...), nil, discoveries{}
 	}
 	response := &graphql.Response{Data: w.out, Errors: w.errors(ctx)}
+	if x.halted(w) {
+		response.Errors = haltingError(response.Errors, context.Cause(ctx))
+	}
 	if w.stale != nil {
 		response.Extensions = map[string]any{"stale": w.stale}
+	}
+	if len(w.found.tasks) == 0 {
+		x.end()
+	} else {
+		x.later = newPublisher(x, w, response)
 	}
 	return response
 }
 
+func (x *execution) end() {
+	x.session.Close()
+	if x.ctx.Cancel(); x.stop != nil {
+		x.stop(nil)
+	}
+}
+
+// admitFields coerces the arguments of plan.variableArgs, or says why a field
+// may not be resolved.
+func (r *request) admitFields(ctx context.Context) []Result {
+	admitted := make([]Result, len(r.plan.variableArgs))
+	if len(admitted) > 0 && r.inputs.doc == nil {
+		r.inputs.doc = value.NewDoc()
+	}
+	for i, f := range r.plan.variableArgs {
+		if admitted[i].Err = f.def.denial(ctx); admitted[i].Err != nil {
+			continue
+		}
+		var fault *inputFault
+		if admitted[i].Value, fault = r.inputs.arguments(f.def.args, f.arguments); fault != nil {
+			admitted[i].Err = fault.asError(errmap.CodeBadUserInput, "argument ")
+		}
+	}
+	return admitted
+}
+
+func (f *fieldDef) denial(ctx context.Context) *errmap.Error {
+	for _, access := range f.access {
+		if id := identity.From(ctx); !id.HasScopes(access) {
+			return id.Deny(f.coordinate, "a scope that the token does not have")
+		}
+	}
+	return nil
+}
+
+func (x *execution) halted(w *writer) bool { return x.onError == Halt && len(w.failures.positions) > 0 }
+
+// haltingError picks the error that stopped the calls over those that followed from that.
+func haltingError(all gqlerror.List, cause error) gqlerror.List {
+	i := max(slices.IndexFunc(all, func(entry *gqlerror.Error) bool { return entry.Err == cause }), 0) //nolint:errorlint // that very one
+	return all[i : i+1]
+}
+
 // run writes the operation's data, and returns false if that is null.
-func (x *execution) run(ctx context.Context, r *request, w *writer) bool {
+func (x *execution) run(ctx context.Context, w *writer) bool {
 	defer x.abandonOnPanic(ctx)
-	root, parent := r.plan.root, value.EmptyObject()
+	root, parent := x.plan.root, value.EmptyObject()
 	parents := objects{values: []value.Value{parent}}
 	fetched := &fetchedObjects{fields: make([]fetchedField, len(root.fetching))}
-	if r.op.def.Operation != ast.Mutation {
+	if x.op.def.Operation != ast.Mutation {
 		x.fetch(ctx, x.gather(nil, root.fetching, parents, fetched.fields))
 		return x.abandoned.Load() == nil && w.object(root, parent, fetched)
 	}
@@ -70,7 +152,7 @@ func (x *execution) run(ctx context.Context, r *request, w *writer) bool {
 		if i := f.fetchIndex; i >= 0 {
 			x.fetch(ctx, x.gather(nil, root.fetching[i:i+1], parents, fetched.fields[i:i+1]))
 		}
-		if x.abandoned.Load() != nil || !w.field(f, parent, new(parent.Cursor()), fetched) || w.isFull() {
+		if x.abandoned.Load() != nil || !w.field(f, parent, new(parent.Cursor()), fetched) || w.isFull() || x.halted(w) {
 			return false
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"go.opentelemetry.io/otel/trace"
 
@@ -14,9 +15,10 @@ var _ graphql.GraphExecutor = (*Engine)(nil)
 
 // request is an operation that is ready to execute.
 type request struct {
-	op     *operation
-	plan   *plan
-	inputs coercer
+	op      *operation
+	plan    *plan
+	inputs  coercer
+	onError OnError
 }
 
 // requestKey is where an OperationContext carries its request.
@@ -31,7 +33,7 @@ func (e *Engine) CreateOperationContext(ctx context.Context, params *graphql.Raw
 		Extensions:    params.Extensions,
 		Headers:       params.Headers,
 	}
-	r, refusals := e.prepare(params.Query, params.OperationName, params.Variables)
+	r, refusals := e.accept(params)
 	if refusals != nil {
 		list := make(gqlerror.List, len(refusals))
 		for i, refusal := range refusals {
@@ -45,22 +47,33 @@ func (e *Engine) CreateOperationContext(ctx context.Context, params *graphql.Raw
 	return opCtx, nil
 }
 
-// DispatchOperation returns an iterator over the operation's one response. The
-// response's Data is recycled by the next call, which returns nil.
+func (e *Engine) accept(params *graphql.RawParams) (*request, []refusal) {
+	onError, streams, err := readOptions(params)
+	if err != nil {
+		return nil, refuse(err)
+	}
+	r, refusals := e.prepare(params.Query, params.OperationName, params.Variables, streams.Deferred && onError != Halt)
+	if refusals != nil {
+		return nil, refusals
+	}
+	if r.onError = onError; r.op.def.Operation == ast.Subscription && !streams.Events {
+		return nil, refuse(errmap.Invalid(errmap.CodeBadRequest, "a subscription needs a WebSocket, or Accept: text/event-stream"))
+	}
+	return r, nil
+}
+
+// DispatchOperation returns an iterator over the operation's responses. Each is
+// valid until the next call. Call it until it returns nil, which frees what the
+// operation holds; once the context has ended, that is soon.
+//
+// A response to an operation that has deferred fields has HasNext, and an
+// [*Update]. One with no Data and no Update ends a subscription that failed.
 func (e *Engine) DispatchOperation(ctx context.Context, opCtx *graphql.OperationContext) (graphql.ResponseHandler, context.Context) {
 	r, _ := opCtx.Stats.GetExtension(requestKey).(*request)
-	var w *writer
-	return func(ctx context.Context) *graphql.Response {
-		if r == nil {
-			w.release()
-			w = nil
-			return nil
-		}
-		w = newWriter()
-		response := e.execute(ctx, r, opCtx.Headers, w)
-		r = nil
-		return response
-	}, ctx
+	if r.op.def.Operation == ast.Subscription {
+		return (&subscription{Engine: e, request: r, headers: opCtx.Headers}).next, ctx
+	}
+	return (&execution{Engine: e, request: r, headers: opCtx.Headers}).next, ctx
 }
 
 // DispatchError returns the response to a request that is never executed. Errors

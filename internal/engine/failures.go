@@ -39,9 +39,10 @@ type misfit struct {
 	got      string
 }
 
-func (fs *failures) add(err *errmap.Error, applied bool, path []step) {
-	fs.paths = appendPath(fs.paths, path)
-	fs.positions = append(fs.positions, position{failure{err, applied}, path[len(path)-1].field, len(fs.paths)})
+func (w *writer) record(err *errmap.Error) {
+	fs := &w.failures
+	fs.paths = w.appendPath(fs.paths)
+	fs.positions = append(fs.positions, position{failure{err, w.source.applied}, w.path[len(w.path)-1].field, len(fs.paths)})
 }
 
 // badValue returns one error for all the positions of a misfit.

@@ -16,7 +16,9 @@ import (
 // place in the response. They are numbered in document order, so the writer
 // finds each one's results just by counting.
 type fetchedObjects struct {
-	fields  []fetchedField // by field.fetchIndex
+	fields []fetchedField // by field.fetchIndex
+	// carried is kept for deferred fields. It is as in objects.
+	carried []value.Value
 	written int
 }
 
@@ -80,8 +82,8 @@ func (x *execution) descend(sites []site, f *field, fetched *fetchedField, paren
 	}
 	fetched.children = make([]fetchedObjects, len(f.children))
 	for member, found := range s.byMember {
-		if fields := f.children[member].fetching; len(found.values) > 0 && len(fields) > 0 {
-			fetched.children[member].fields = make([]fetchedField, len(fields))
+		if fields := f.children[member].fetching; len(found.values) > 0 {
+			fetched.children[member] = fetchedObjects{fields: make([]fetchedField, len(fields)), carried: found.carried}
 			sites = x.gather(sites, fields, found, fetched.children[member].fields)
 		}
 	}
@@ -175,6 +177,9 @@ func (x *execution) fetchGroup(ctx context.Context, group []site) {
 	for i := range results {
 		if results[i].Unrepeatable {
 			x.written.Store(true)
+		}
+		if results[i].Err != nil && x.onError == Halt {
+			x.stop(results[i].Err)
 		}
 		if results[i].Applied {
 			x.applied.Store(true)

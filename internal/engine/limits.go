@@ -7,10 +7,12 @@ import (
 	"github.com/breakwater-graphql/breakwater/errmap"
 )
 
-// Limits bound what one operation may cost. Each must be above zero.
+// Limits bound what one operation may cost. Each number must be above zero.
 type Limits struct {
 	// Timeout is when an operation answers with whatever it has.
 	Timeout time.Duration
+	// NoIntrospection refuses __schema and __type, and leaves names out of errors.
+	NoIntrospection bool
 	// Tokens is the length of a document.
 	Tokens int
 	// Depth is how far fields, and fragments, may nest.

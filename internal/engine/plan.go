@@ -15,7 +15,8 @@ import (
 // immutable. Selections that recur are shared, so it is not a tree.
 type plan struct {
 	root *selection
-	// variableArgs lists the fields whose arguments differ between requests.
+	// variableArgs lists the fields whose arguments, or whose being allowed at
+	// all, differ between requests.
 	variableArgs []*field
 	// fields counts the fields in memory, and bytes is about what they take.
 	fields, bytes int
@@ -26,6 +27,12 @@ type selection struct {
 	fields []*field
 	// fetching are the fields that make a call, or have one beneath them.
 	fetching []*field
+	// announces lists the deferred fragments that begin here, and deferred the
+	// fields that come later.
+	announces []*deferUsage
+	deferred  []deferredGroup
+	// fetches says that there is a call here or beneath, now or later.
+	fetches bool
 	// size and depth are those of the selection written out as a tree.
 	size, depth int
 }
@@ -59,14 +66,15 @@ const planWorkFactor = 10
 const bytesPerWork = 32
 
 type planner struct {
-	op        *operation
-	limits    Limits
-	variables variables
-	constants coercer
-	plan      plan
-	known     map[selectionKey]*selection
-	work      int
-	refusals  []refusal
+	op           *operation
+	limits       Limits
+	variables    variables
+	constants    coercer
+	plan         plan
+	known        map[selectionKey]*selection
+	incremental  bool
+	usages, work int
+	refusals     []refusal
 }
 
 // selectionKey is a type, and the fields whose sub-selections are merged on it.
@@ -76,9 +84,12 @@ type selectionKey struct {
 }
 
 // newPlan reads only those variables that are conditions.
-func newPlan(op *operation, vars variables, limits Limits) (*plan, []refusal) {
-	p := &planner{op: op, limits: limits, variables: vars, constants: coercer{doc: value.NewDoc()}, known: map[selectionKey]*selection{}}
-	p.plan.root = p.selection(op.root, []*ast.Field{{SelectionSet: op.def.SelectionSet}}, 1)
+func newPlan(op *operation, vars variables, incremental bool, limits Limits) (*plan, []refusal) {
+	p := &planner{op: op, incremental: incremental, limits: limits, variables: vars, constants: coercer{doc: value.NewDoc()}, known: map[selectionKey]*selection{}}
+	p.plan.root = p.selection(op.root, []node{{Field: &ast.Field{SelectionSet: op.def.SelectionSet}}}, nil, 1)
+	if root := p.plan.root; op.def.Operation == ast.Subscription && (len(root.fields) != 1 || len(root.fetching) != 1) {
+		p.fail(errmap.Invalid(errmap.CodeValidationFailed, "a subscription must select exactly one field"), op.def.Position)
+	}
 	if fewestCalls(op, p.plan.root) > limits.Calls {
 		p.fail(Exceeded("calls", limits.Calls, TooManyCalls))
 	}
@@ -107,29 +118,37 @@ func (p *planner) fail(err *errmap.Error, at ...*ast.Position) {
 	}
 }
 
-func (p *planner) selection(object *namedType, parents []*ast.Field, level int) *selection {
-	s := &selection{}
-	c := collector{planner: p, object: object, indexOf: map[string]int{}, spread: map[string]bool{}}
-	for _, parent := range parents {
-		c.collect(parent.SelectionSet)
+// selection plans what is asked beneath parents, which come with the fragments
+// in current.
+func (p *planner) selection(object *namedType, parents []node, current []*deferUsage, level int) *selection {
+	c := collector{
+		planner: p, object: object, indexOf: map[string]int{}, spread: map[string]bool{},
+		mayDefer: p.incremental && (level > 1 || p.op.def.Operation == ast.Query),
 	}
+	for _, parent := range parents {
+		c.collect(parent.SelectionSet, parent.usage)
+	}
+	s := &selection{announces: c.usages}
 	for _, nodes := range c.groups {
 		if level > p.limits.Depth || p.refusals != nil {
 			s.depth = 1
 			break
 		}
-		f := p.field(object, nodes, level)
+		usages := usagesOf(nodes)
+		f := p.field(object, nodes, usages, level)
 		size, depth := 0, 0
 		for _, child := range f.children {
 			size, depth = max(size, child.size), max(depth, child.depth)
-			f.fetchesBelow = f.fetchesBelow || len(child.fetching) > 0
+			f.fetchesBelow = f.fetchesBelow || child.fetches
 		}
 		s.size, s.depth = s.size+size+1, max(s.depth, depth+1)
-		if f.fetchesBelow || f.def != nil && f.def.binding != nil {
-			f.fetchIndex = len(s.fetching)
-			s.fetching = append(s.fetching, f)
+		if slices.Equal(usages, current) {
+			s.add(f)
+		} else {
+			p.spend(len(s.deferred))
+			s.deferredWith(usages).add(f)
 		}
-		s.fields = append(s.fields, f)
+		s.fetches = s.fetches || f.fetchIndex >= 0
 	}
 	switch {
 	case level-1+s.depth > p.limits.Depth:
@@ -140,12 +159,30 @@ func (p *planner) selection(object *namedType, parents []*ast.Field, level int) 
 	return s
 }
 
+func (s *selection) add(f *field) {
+	if f.fetchesBelow || f.def != nil && f.def.binding != nil {
+		f.fetchIndex = len(s.fetching)
+		s.fetching = append(s.fetching, f)
+	}
+	s.fields = append(s.fields, f)
+}
+
+func (s *selection) deferredWith(usages []*deferUsage) *selection {
+	for _, group := range s.deferred {
+		if slices.Equal(group.usages, usages) {
+			return group.selection
+		}
+	}
+	s.deferred = append(s.deferred, deferredGroup{usages, &selection{}})
+	return s.deferred[len(s.deferred)-1].selection
+}
+
 func (p *planner) failTooLarge() {
 	p.fail(Exceeded("plan_size", p.limits.PlanSize, "the operation has too many fields once its fragments are spread out"))
 }
 
 // field plans the nodes that share one response key.
-func (p *planner) field(object *namedType, nodes []*ast.Field, level int) *field {
+func (p *planner) field(object *namedType, nodes []node, usages []*deferUsage, level int) *field {
 	p.plan.fields++
 	first := nodes[0]
 	p.plan.bytes += bytesPerField + len(first.Alias) + 8*len(nodes)
@@ -156,18 +193,23 @@ func (p *planner) field(object *namedType, nodes []*ast.Field, level int) *field
 	}
 	f.def = object.fields[first.Name]
 	identity := make([]byte, 0, 4*len(nodes))
-	for _, node := range nodes {
-		identity = binary.LittleEndian.AppendUint32(identity, uint32(node.Position.Start))
+	for _, n := range nodes {
+		if identity = binary.LittleEndian.AppendUint32(identity, uint32(n.Position.Start)); n.usage != nil {
+			identity = binary.LittleEndian.AppendUint32(identity, ^uint32(n.usage.number))
+		}
 		if len(f.locations) < maxLocations {
-			f.locations = append(f.locations, location(node.Position))
+			f.locations = append(f.locations, location(n.Position))
 		}
 	}
-	p.arguments(f, first)
+	if f.def.compute != nil && p.limits.NoIntrospection {
+		p.fail(errmap.Invalid(errmap.CodeValidationFailed, "introspection is turned off"), first.Position)
+	}
+	p.arguments(f, first.Field)
 
 	for _, member := range f.def.typ.named.members {
 		key := selectionKey{member, string(identity)}
 		if p.known[key] == nil {
-			p.known[key] = p.selection(member, nodes, level+1)
+			p.known[key] = p.selection(member, nodes, usages, level+1)
 		}
 		f.children = append(f.children, p.known[key])
 	}
@@ -186,20 +228,20 @@ func (p *planner) spend(work int) {
 	}
 }
 
-func (p *planner) arguments(f *field, node *ast.Field) {
-	for _, argument := range node.Arguments {
+func (p *planner) arguments(f *field, written *ast.Field) {
+	for _, argument := range written.Arguments {
 		p.spend(countValues(argument.Value))
 	}
-	if slices.ContainsFunc(node.Arguments, func(a *ast.Argument) bool { return hasVariable(a.Value) }) {
-		f.arguments, f.argsIndex = node.Arguments, len(p.plan.variableArgs)
+	if f.def.access != nil || slices.ContainsFunc(written.Arguments, func(a *ast.Argument) bool { return hasVariable(a.Value) }) {
+		f.arguments, f.argsIndex = written.Arguments, len(p.plan.variableArgs)
 		p.plan.variableArgs = append(p.plan.variableArgs, f)
 		return
 	}
 	before := p.constants.doc.Size()
 	defer func() { p.spend((p.constants.doc.Size() - before) / bytesPerWork) }()
 	var fault *inputFault
-	if f.args, fault = p.constants.arguments(f.def.args, node.Arguments); fault != nil {
-		p.fail(fault.asError(errmap.CodeValidationFailed, "argument "), node.Position)
+	if f.args, fault = p.constants.arguments(f.def.args, written.Arguments); fault != nil {
+		p.fail(fault.asError(errmap.CodeValidationFailed, "argument "), written.Position)
 	}
 }
 

@@ -119,6 +119,8 @@ type queryMaker struct {
 	*rand.Rand
 	schema    *ast.Schema
 	fragments []madeFragment
+	// defers puts @defer on half of the fragments.
+	defers bool
 }
 
 type madeFragment struct {
@@ -163,6 +165,9 @@ func (m *queryMaker) selection(def *ast.Definition, depth int) string {
 	if depth > 0 && (m.IntN(4) == 0 || def.Kind == ast.Union) {
 		overlapping := slices.Concat([]*ast.Definition{def}, m.schema.GetPossibleTypes(def), m.schema.GetImplements(def))
 		on := overlapping[m.IntN(len(overlapping))]
+		if m.defers && m.IntN(2) == 0 {
+			condition += []string{" @defer", " @defer", " @defer(if: $a)"}[m.IntN(3)]
+		}
 		if m.IntN(2) == 0 {
 			return "... on " + on.Name + condition + " " + m.selectionSet(on, depth-1)
 		}

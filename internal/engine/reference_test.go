@@ -67,7 +67,7 @@ func (r *reference) collect(object *ast.Definition, set ast.SelectionSet, visite
 
 func (r *reference) skipped(directives ast.DirectiveList) bool {
 	return slices.ContainsFunc(directives, func(d *ast.Directive) bool {
-		return d.ArgumentMap(r.variables)["if"] == (d.Name == "skip")
+		return d.Name != "defer" && d.ArgumentMap(r.variables)["if"] == (d.Name == "skip")
 	})
 }
 

@@ -112,6 +112,7 @@ func (s *surveyor) directives(o *outline, directives ast.DirectiveList) {
 	for _, d := range directives {
 		o.nodes++
 		s.arguments(o, d.Arguments)
+		s.op.defers = s.op.defers || d.Name == "defer"
 		if condition := conditionOf(d); condition != nil && condition.Kind == ast.Variable {
 			s.op.conditions = append(s.op.conditions, condition.Raw)
 		}
@@ -132,9 +133,9 @@ func countValues(v *ast.Value) int {
 	return count
 }
 
-// conditionOf returns the `if` of a @skip or an @include, and otherwise nil.
+// conditionOf returns the `if` of a @skip, an @include or a @defer, and otherwise nil.
 func conditionOf(d *ast.Directive) *ast.Value {
-	if d.Name != "skip" && d.Name != "include" {
+	if d.Name != "skip" && d.Name != "include" && d.Name != "defer" {
 		return nil
 	}
 	if argument := d.Arguments.ForName("if"); argument != nil {

@@ -59,6 +59,7 @@ type fieldDef struct {
 	coordinate string
 	typ        *typeRef
 	args       []inputDef
+	access     []schema.Access
 	binding    *schema.Binding
 	compute    func(parent, args value.Value) value.Value
 	from       value.Path
@@ -137,6 +138,7 @@ func (set *typeSet) fields(s *schema.Schema, object *ast.Definition) map[string]
 			coordinate: object.Name + "." + f.Name,
 			typ:        set.ref(f.Type),
 			args:       set.inputs(s.Inputs(f, nil)),
+			access:     s.Access(object, f),
 			binding:    s.Binding(f),
 			from:       s.From(f),
 		}

@@ -3,6 +3,7 @@ package engine
 import (
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -17,7 +18,7 @@ import (
 // can spend seconds on a small document's faults.
 type enoughErrors struct{}
 
-func validate(public *ast.Schema, doc *ast.QueryDocument) (refusals []refusal) {
+func (e *Engine) validate(doc *ast.QueryDocument) (refusals []refusal) {
 	defer func() {
 		if r := recover(); r != nil && r != (enoughErrors{}) {
 			panic(r)
@@ -31,6 +32,9 @@ func validate(public *ast.Schema, doc *ast.QueryDocument) (refusals []refusal) {
 		if longID.MatchString(found.Message) {
 			return
 		}
+		if e.limits.NoIntrospection {
+			found.Message, _, _ = strings.Cut(found.Message, " Did you mean")
+		}
 		refusals = append(refusals, refusal{errmap.Invalid(errmap.CodeValidationFailed, found.Message), found.Locations})
 		if len(refusals) == maxRequestErrors {
 			panic(enoughErrors{})
@@ -40,7 +44,7 @@ func validate(public *ast.Schema, doc *ast.QueryDocument) (refusals []refusal) {
 	for name, rule := range rules.NewDefaultRules().GetInner() {
 		recording.AddRule(name, func(events *core.Events, _ core.AddErrFunc) { rule(events, record) })
 	}
-	_ = validator.ValidateWithRules(public, doc, recording) // record has had every error
+	_ = validator.ValidateWithRules(e.schema.Public, doc, recording) // record has had every error
 	return refusals
 }
 

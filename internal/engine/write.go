@@ -24,7 +24,13 @@ type writer struct {
 	path     []step
 	source   source
 	failures failures
-	stale    []staleField
+
+	// prefix leads to the object whose deferred fields are being written.
+	prefix ast.Path
+	// scope is the innermost deferred fragment that has begun on the way here.
+	scope *fragment
+	found discoveries
+	stale []staleField
 }
 
 // step is an item of a list if index is not -1, and else the field itself.
@@ -40,8 +46,9 @@ type staleField struct {
 	Age float64 `json:"age"`
 }
 
-func appendPath(dst ast.Path, path []step) ast.Path {
-	for _, s := range path {
+func (w *writer) appendPath(dst ast.Path) ast.Path {
+	dst = append(dst, w.prefix...)
+	for _, s := range w.path {
 		if s.index < 0 {
 			dst = append(dst, s.field.pathName)
 		} else {
@@ -80,6 +87,9 @@ func (w *writer) release() {
 
 // object's fetched is nil if the selection makes no calls.
 func (w *writer) object(s *selection, v value.Value, fetched *fetchedObjects) bool {
+	if s.announces != nil || s.deferred != nil {
+		defer w.leave(w.enter(s, v, fetched))
+	}
 	w.out = append(w.out, '{')
 	ok, cursor := true, v.Cursor()
 	for _, f := range s.fields {
@@ -141,7 +151,7 @@ func (w *writer) result(f *field, r *Result, fetched *fetchedField) bool {
 	outer := w.source
 	w.source = source{f.def.binding.Upstream, outer.applied || r.Applied}
 	if r.StaleAge > 0 {
-		w.stale = append(w.stale, staleField{appendPath(nil, w.path), r.StaleAge.Round(time.Millisecond).Seconds()})
+		w.stale = append(w.stale, staleField{w.appendPath(nil), r.StaleAge.Round(time.Millisecond).Seconds()})
 		w.room -= w.pathSize()
 	}
 	var ok bool
@@ -161,7 +171,7 @@ func (w *writer) value(f *field, t *typeRef, v value.Value, fetched *fetchedFiel
 		}
 		return w.null(t)
 	}
-	start := len(w.out)
+	start, fragments, tasks := len(w.out), len(w.found.fragments), len(w.found.tasks)
 	var ok bool
 	switch kind := v.Kind(); {
 	case t.kind == kindList && kind == value.List:
@@ -183,7 +193,7 @@ func (w *writer) value(f *field, t *typeRef, v value.Value, fetched *fetchedFiel
 	}
 	if !ok {
 		w.room -= len(w.out) - start // discarded work counts too
-		w.out = w.out[:start]
+		w.out, w.found = w.out[:start], discoveries{w.found.fragments[:fragments], w.found.tasks[:tasks]}
 		return w.null(t)
 	}
 	return true
@@ -209,11 +219,11 @@ func (w *writer) list(f *field, itemType *typeRef, v value.Value, fetched *fetch
 
 func (w *writer) null(t *typeRef) bool {
 	w.out = append(w.out, "null"...)
-	return !t.nonNull
+	return !t.nonNull || w.x.onError == Null
 }
 
 func (w *writer) fail(t *typeRef, err *errmap.Error) bool {
-	w.failures.add(err, w.source.applied, w.path)
+	w.record(err)
 	w.room -= bytesPerError + w.pathSize() + len(err.Message) + bytesPerDetail*(len(err.Violations)+len(err.Metadata))
 	for _, v := range err.Violations {
 		w.room -= len(v.Field) + len(v.Message)
@@ -221,7 +231,8 @@ func (w *writer) fail(t *typeRef, err *errmap.Error) bool {
 	return w.null(t)
 }
 
-func (w *writer) pathSize() (size int) {
+func (w *writer) pathSize() int {
+	size := bytesPerDetail * len(w.prefix)
 	for _, s := range w.path {
 		size += len(s.field.key)
 	}

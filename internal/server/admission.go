@@ -1,6 +1,8 @@
 package server
 
 import (
+	"context"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -13,18 +15,50 @@ func (t *Traffic) InFlight() int { return int(t.inFlight.Load()) }
 
 // shed turns a request away at once, since a queue would only make all of them late.
 func (h *Handler) shed(next http.Handler) http.Handler {
-	overloaded := errmap.New(errmap.Unavailable, "the gateway is overloaded")
-	overloaded.RetryAfter = time.Second
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !h.admit() {
 			telemetry.RequestIn(r.Context()).Shed()
-			w.Header().Set("Retry-After", "1")
-			refuse(w, r, http.StatusServiceUnavailable, overloaded)
+			refuse(w, r, http.StatusServiceUnavailable, overloaded())
 			return
 		}
 		defer h.options.Traffic.inFlight.Add(-1)
 		next.ServeHTTP(w, r)
 	})
+}
+
+func overloaded() *errmap.Error {
+	err := errmap.New(errmap.Unavailable, "the gateway is overloaded")
+	err.RetryAfter = time.Second
+	return err
+}
+
+// becomeStream moves a request that was admitted to the count of streams, where
+// lasting for hours keeps no other request out. leave moves it back.
+func (h *Handler) becomeStream() (leave func(), err *errmap.Error) {
+	traffic, limit := h.options.Traffic, h.options.Streams.Max
+	if traffic.streams.Add(1) > int64(limit) {
+		traffic.streams.Add(-1)
+		err = overloaded()
+		err.Message = fmt.Sprintf("the gateway has too many sockets and subscriptions (limits.streams is %d)", limit)
+		return nil, err
+	}
+	traffic.inFlight.Add(-1)
+	return func() {
+		traffic.inFlight.Add(1)
+		traffic.streams.Add(-1)
+	}, nil
+}
+
+// AwaitStreams returns when there are none. net/http does not wait for sockets.
+func (t *Traffic) AwaitStreams(ctx context.Context) error {
+	for t.streams.Load() > 0 {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
+	return nil
 }
 
 // admit never counts a request that it refuses, so a flood cannot keep the door shut.

@@ -6,19 +6,19 @@ import (
 	"github.com/breakwater-graphql/breakwater/errmap"
 )
 
-// preventCSRF refuses a GET that a page on another site may have made with its
+// preventCSRF refuses a GET or a WebSocket that a page on another site may have made with its
 // visitor's cookies and without a CORS preflight. A POST needs no such check,
 // since it must be application/json, for which a browser always asks first.
-func preventCSRF(next http.Handler) http.Handler {
+func (h *Handler) preventCSRF(next http.Handler) http.Handler {
 	protection := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodGet && r.URL.Path == graphQLPath && !wasPreflighted(r.Header) {
+		if r.Method == http.MethodGet && r.URL.Path == graphQLPath && !wasPreflighted(r.Header) && !h.options.Origins.trusts(r.Header.Get("Origin")) {
 			// The standard check lets every GET pass.
 			asPost := *r
 			asPost.Method = http.MethodPost
 			if protection.Check(&asPost) != nil {
 				refuse(w, r, http.StatusForbidden, errmap.Invalid(errmap.CodeBadRequest,
-					"a GET from another site must have the header Content-Type: application/json or Apollo-Require-Preflight"))
+					"a page on another site must be in cors.origins, or send the header Content-Type: application/json or Apollo-Require-Preflight"))
 				return
 			}
 		}

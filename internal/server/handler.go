@@ -3,6 +3,7 @@
 package server
 
 import (
+	"context"
 	"net/http"
 	"slices"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	"github.com/99designs/gqlgen/graphql/handler/transport"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/auth"
 	"github.com/breakwater-graphql/breakwater/internal/telemetry"
 )
 
@@ -20,6 +22,17 @@ const graphQLPath = "/graphql"
 // Options are what a handler serves.
 type Options struct {
 	Executor graphql.GraphExecutor
+	// PartialStatus is that of a response with both data and errors.
+	PartialStatus int
+	// Compression gzips large responses for the clients that ask.
+	Compression bool
+	Origins     Origins
+	// ExposedHeaders are those that pages on other sites may read.
+	ExposedHeaders []string
+	// JWT and RateLimit may be nil.
+	JWT       *auth.JWT
+	RateLimit *auth.RateLimit
+	Streams   Streams
 	// Pages serves the paths that are not the API's.
 	Pages       http.Handler
 	MaxBodySize int
@@ -36,6 +49,17 @@ type Options struct {
 	Development func(http.Handler) http.Handler
 }
 
+// Streams are the settings of sockets and subscriptions.
+type Streams struct {
+	// Life ends them all, in a way that makes their clients connect again.
+	Life context.Context
+	// Max bounds sockets and subscriptions together, and PerSocket the operations on one.
+	Max, PerSocket            int
+	InitTimeout, WriteTimeout time.Duration
+	// TokenHeader may be sent in connection_init, beside Authorization.
+	TokenHeader string
+}
+
 // Handler serves the gateway's public routes.
 type Handler struct {
 	options    Options
@@ -45,8 +69,8 @@ type Handler struct {
 
 // Traffic is the state that passes from a handler to the one that replaces it.
 type Traffic struct {
-	draining atomic.Bool
-	inFlight atomic.Int64
+	draining          atomic.Bool
+	inFlight, streams atomic.Int64
 }
 
 type middleware func(next http.Handler) http.Handler
@@ -55,8 +79,9 @@ type middleware func(next http.Handler) http.Handler
 func New(options Options) *Handler {
 	h := &Handler{options: options}
 	h.transports = []graphql.Transport{
-		post{maxBodySize: options.MaxBodySize, bodyTimeout: options.BodyTimeout},
-		get{},
+		post{h},
+		sockets{h},
+		get{h},
 		transport.Options{AllowedMethods: []string{http.MethodGet, http.MethodPost, http.MethodOptions}},
 	}
 
@@ -67,8 +92,11 @@ func New(options Options) *Handler {
 		h.limitBodyTime, // before any refusal, since net/http reads a body to discard it
 		h.answerProbes,  // never shed, and not worth a trace
 		h.observe,       // from here on there is a trace id, which every error needs
+		h.allowOrigins,  // before any refusal, so that a page can read it
 		h.shed,          // before anything is read or parsed
-		preventCSRF,
+		h.preventCSRF,
+		h.identify,
+		h.limitRate,
 		options.Development,
 		options.ReturnHeaders,
 		h.errorBoundary,
@@ -112,11 +140,15 @@ func (h *Handler) errorBoundary(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {
 			if recovered := recover(); recovered != nil {
-				err := errmap.Panic(recovered)
-				h.options.Telemetry.Log().ErrorContext(r.Context(), "panic", "cause", err.Cause)
-				refuse(w, r, http.StatusInternalServerError, err)
+				refuse(w, r, http.StatusInternalServerError, h.panicked(r.Context(), recovered))
 			}
 		}()
 		next.ServeHTTP(w, r)
 	})
+}
+
+func (h *Handler) panicked(ctx context.Context, recovered any) *errmap.Error {
+	err := errmap.Panic(recovered)
+	h.options.Telemetry.Log().ErrorContext(ctx, "panic", "cause", err.Cause)
+	return err
 }

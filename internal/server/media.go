@@ -1,6 +1,7 @@
 package server
 
 import (
+	"iter"
 	"mime"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ type mediaType string
 const (
 	plainJSON       mediaType = "application/json"
 	graphQLResponse mediaType = "application/graphql-response+json"
+	eventStream     mediaType = "text/event-stream"
 )
 
 // isJSON reports whether a Content-Type is JSON in UTF-8.
@@ -24,32 +26,93 @@ func isJSON(contentType string) bool {
 	return err == nil && name == string(plainJSON) && (charset == "" || charset == "utf-8" || charset == "utf8")
 }
 
-// negotiate picks the type that Accept prefers. A wildcard stands for plain
-// JSON, which every client knows, and which also answers an Accept that
-// allows neither.
-func negotiate(accept []string) mediaType {
-	best, bestQuality := plainJSON, 0.0
-	for _, line := range accept {
-		for item := range strings.SplitSeq(line, ",") {
-			name, parameters, _ := strings.Cut(item, ";")
-			candidate, quality := mediaType(strings.ToLower(strings.TrimSpace(name))), qualityOf(parameters)
-			if candidate == "*/*" || candidate == "application/*" {
-				candidate, quality = plainJSON, quality*0.999 // a name wins a tie
+// acceptable is what a request's Accept allows.
+type acceptable struct {
+	// single is the type for a lone response. A wildcard stands for plain JSON,
+	// which every client knows, and which also answers an Accept that allows neither.
+	single      mediaType
+	namesSingle bool
+	events      bool
+	// parts is the format for deferred fields, or empty.
+	parts deferFormat
+}
+
+func negotiate(accept []string) acceptable {
+	a := acceptable{single: plainJSON}
+	var singleQuality, partsQuality float64
+	for name, parameters := range items(accept) {
+		switch candidate, quality := mediaType(name), qualityOf(parameters); {
+		case quality <= 0:
+		case candidate == "*/*" || candidate == "application/*":
+			if quality *= 0.999; quality > singleQuality { // a name wins a tie
+				a.single, singleQuality = plainJSON, quality
 			}
-			if (candidate == plainJSON || candidate == graphQLResponse) && quality > bestQuality {
-				best, bestQuality = candidate, quality
+		case candidate == plainJSON || candidate == graphQLResponse:
+			if quality > singleQuality {
+				a.single, singleQuality = candidate, quality
+			}
+		case candidate == eventStream:
+			a.events = true
+		case candidate == "multipart/mixed":
+			if format := deferFormatOf(parameters); format != "" && quality > partsQuality {
+				a.parts, partsQuality = format, quality
 			}
 		}
 	}
-	return best
+	a.namesSingle = singleQuality > 0
+	return a
+}
+
+func (a acceptable) onlyEvents() bool { return a.events && !a.namesSingle && a.parts == "" }
+
+// deferFormatOf returns "" for the formats that the gateway does not write.
+func deferFormatOf(parameters string) deferFormat {
+	older, newer := parameter(parameters, "deferSpec"), parameter(parameters, "incrementalSpec")
+	switch {
+	case newer == "v0.2":
+		return incrementalSpec
+	case older == "20220824", older == "" && newer == "" && parameter(parameters, "subscriptionSpec") == "":
+		return deferSpec
+	}
+	return ""
+}
+
+func acceptsGzip(acceptEncoding []string) bool {
+	for name, parameters := range items(acceptEncoding) {
+		if name == "gzip" {
+			return qualityOf(parameters) > 0
+		}
+	}
+	return false
+}
+
+// items yields the lower-case name and the parameters of each item of a header.
+func items(lines []string) iter.Seq2[string, string] {
+	return func(yield func(name, parameters string) bool) {
+		for _, line := range lines {
+			for item := range strings.SplitSeq(line, ",") {
+				name, parameters, _ := strings.Cut(item, ";")
+				if !yield(strings.ToLower(strings.TrimSpace(name)), parameters) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func parameter(parameters, name string) string {
+	for pair := range strings.SplitSeq(parameters, ";") {
+		if key, text, _ := strings.Cut(strings.TrimSpace(pair), "="); strings.EqualFold(key, name) {
+			return strings.Trim(text, `"`)
+		}
+	}
+	return ""
 }
 
 func qualityOf(parameters string) float64 {
-	for parameter := range strings.SplitSeq(parameters, ";") {
-		if name, text, _ := strings.Cut(strings.TrimSpace(parameter), "="); strings.EqualFold(name, "q") {
-			if quality, err := strconv.ParseFloat(text, 64); err == nil {
-				return quality
-			}
+	if text := parameter(parameters, "q"); text != "" {
+		if quality, err := strconv.ParseFloat(text, 64); err == nil {
+			return quality
 		}
 	}
 	return 1

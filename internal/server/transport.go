@@ -8,25 +8,21 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
-	"github.com/breakwater-graphql/breakwater/internal/telemetry"
+	"github.com/breakwater-graphql/breakwater/internal/engine"
+	"github.com/breakwater-graphql/breakwater/internal/persisted"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
 // post and get take the place of gqlgen's transports, which scan a response
 // again to send it, echo a bad body, and depart from GraphQL over HTTP.
 type (
-	post struct {
-		maxBodySize int
-		bodyTimeout time.Duration
-	}
-	get struct{}
+	post struct{ *Handler }
+	get  struct{ *Handler }
 )
 
 var requests value.Pool
@@ -41,15 +37,15 @@ func (t post) Do(w http.ResponseWriter, r *http.Request, executor graphql.GraphE
 	doc := requests.Get()
 	defer doc.Release()
 	body := bytes.NewBuffer(doc.Bytes)
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, int64(t.maxBodySize)))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, int64(t.options.MaxBodySize)))
 	doc.Bytes = body.Bytes()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		message := fmt.Sprintf("the request is too large (limits.body_size is %d)", t.maxBodySize)
+		message := fmt.Sprintf("the request is too large (limits.body_size is %d)", t.options.MaxBodySize)
 		refuse(w, r, http.StatusRequestEntityTooLarge, errmap.Invalid(errmap.CodeLimitExceeded, message))
 		return
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		message := fmt.Sprintf("the request's body took too long to arrive (limits.body_timeout is %v)", t.bodyTimeout)
+		message := fmt.Sprintf("the request's body took too long to arrive (limits.body_timeout is %v)", t.options.BodyTimeout)
 		refuse(w, r, http.StatusRequestTimeout, errmap.Invalid(errmap.CodeLimitExceeded, message))
 		return
 	}
@@ -61,12 +57,12 @@ func (t post) Do(w http.ResponseWriter, r *http.Request, executor graphql.GraphE
 		refuse(w, r, http.StatusBadRequest, badRequest("the request's "+err.Error()))
 		return
 	}
-	execute(w, r, executor, doc.Root)
+	t.execute(w, r, executor, doc.Root)
 }
 
 func (get) Supports(r *http.Request) bool { return r.Method == http.MethodGet }
 
-func (get) Do(w http.ResponseWriter, r *http.Request, executor graphql.GraphExecutor) {
+func (t get) Do(w http.ResponseWriter, r *http.Request, executor graphql.GraphExecutor) {
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil || !utf8.ValidString(query.Get("query")) || !utf8.ValidString(query.Get("operationName")) {
 		refuse(w, r, http.StatusBadRequest, badRequest("the URL's parameters are not percent-encoded UTF-8"))
@@ -75,9 +71,9 @@ func (get) Do(w http.ResponseWriter, r *http.Request, executor graphql.GraphExec
 	doc := requests.Get()
 	defer doc.Release()
 	request := doc.Object()
-	for _, name := range []string{"query", "operationName"} {
+	for _, name := range []string{"query", "operationName", persisted.DocumentIDKey, engine.OnErrorKey} {
 		if query.Has(name) {
-			request.Set(name, doc.String(query.Get(name)))
+			request.Set(name, doc.String(strings.ToValidUTF8(query.Get(name), "\uFFFD")))
 		}
 	}
 	for _, name := range []string{"variables", "extensions"} {
@@ -90,71 +86,5 @@ func (get) Do(w http.ResponseWriter, r *http.Request, executor graphql.GraphExec
 			request.Set(name, parsed)
 		}
 	}
-	execute(w, r, executor, request)
-}
-
-func execute(w http.ResponseWriter, r *http.Request, executor graphql.GraphExecutor, request value.Value) {
-	params, fault := readParams(request)
-	if fault != "" {
-		refuse(w, r, http.StatusBadRequest, badRequest(fault))
-		return
-	}
-	params.Headers = r.Header
-	ctx, media := r.Context(), negotiate(r.Header["Accept"])
-	observed := telemetry.RequestIn(ctx)
-	answer := func(status int, response *graphql.Response) {
-		observed.Answers(response.Errors)
-		respond(w, media, status, response)
-	}
-	opCtx, errs := executor.CreateOperationContext(ctx, params)
-	switch {
-	case errs != nil && media == graphQLResponse:
-		answer(http.StatusBadRequest, executor.DispatchError(ctx, errs))
-	case errs != nil:
-		answer(http.StatusOK, executor.DispatchError(ctx, errs))
-	case r.Method == http.MethodGet && opCtx.Operation.Operation != ast.Query:
-		w.Header().Set("Allow", http.MethodPost)
-		refuse(w, r, http.StatusMethodNotAllowed, badRequest("only a query may be sent with GET; use POST"))
-	default:
-		observed.Executes(string(opCtx.Operation.Operation), opCtx.Operation.Name)
-		next, ctx := executor.DispatchOperation(ctx, opCtx)
-		answer(http.StatusOK, next(ctx))
-		next(ctx) // ends the iteration, which frees the response
-	}
-}
-
-// readParams returns what is wrong with a request, or "".
-func readParams(request value.Value) (params *graphql.RawParams, fault string) {
-	query, name := request.Lookup("query"), request.Lookup("operationName")
-	variables, extensions := request.Lookup("variables"), request.Lookup("extensions")
-	switch {
-	case request.Kind() != value.Object:
-		return nil, `the request must be one JSON object, as in {"query": "…"}`
-	case query.Kind() != value.String:
-		return nil, "the request must have a query, which is a string"
-	case !name.IsNil() && name.Kind() != value.String:
-		return nil, "operationName must be a string"
-	case !variables.IsNil() && variables.Kind() != value.Object:
-		return nil, "variables must be an object"
-	case !extensions.IsNil() && extensions.Kind() != value.Object:
-		return nil, "extensions must be an object"
-	}
-	return &graphql.RawParams{
-		Query:         string(query.Text()),
-		OperationName: string(name.Text()),
-		Variables:     members(variables),
-		Extensions:    members(extensions),
-	}, ""
-}
-
-// members leaves the values undecoded, so numbers keep every digit.
-func members(object value.Value) map[string]any {
-	var all map[string]any
-	for key, member := range object.Members() {
-		if all == nil {
-			all = map[string]any{}
-		}
-		all[string(key)] = member
-	}
-	return all
+	t.execute(w, r, executor, request)
 }

@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -60,12 +62,20 @@ const (
 	// size them.
 	streamWindow     = 4 << 20
 	connectionWindow = 16 << 20
+
+	// A subscription may be silent for any time, so its pings must be as rare as
+	// a stock server demands. Its window is all that a slow reader can hold up.
+	subscriptionPingAfter = 5*time.Minute + 10*time.Second
+	subscriptionWindow    = 64 << 10
 )
 
 // Client is a connection to every address of one service. It is safe for
 // concurrent use.
 type Client struct {
-	conn         *grpcgo.ClientConn
+	conn *grpcgo.ClientConn
+	// streams is for subscriptions, and connects at the first. Kept apart, they
+	// cannot use up the streams that a server allows one connection.
+	streams      *grpcgo.ClientConn
 	errors       errmap.Upstream
 	maxReplySize int
 	exchanges    sync.Pool
@@ -80,7 +90,7 @@ func dial(options Options, extra ...grpcgo.DialOption) (*Client, error) {
 	if options.TLS != nil {
 		security = credentials.NewTLS(options.TLS)
 	}
-	conn, err := grpcgo.NewClient(options.target(), append(extra,
+	shared := slices.Clip(append(extra,
 		grpcgo.WithTransportCredentials(security),
 		grpcgo.WithUserAgent(cmp.Or(options.UserAgent, "breakwater")),
 		grpcgo.WithResolvers(dnsBuilder{cmp.Or[hostResolver](options.hosts, net.DefaultResolver)}),
@@ -98,15 +108,24 @@ func dial(options Options, extra ...grpcgo.DialOption) (*Client, error) {
 			},
 			MinConnectTimeout: connectTimeout,
 		}),
-		grpcgo.WithKeepaliveParams(keepalive.ClientParameters{Time: pingAfter, Timeout: pingTimeout}),
-		grpcgo.WithStaticStreamWindowSize(streamWindow),
 		grpcgo.WithStaticConnWindowSize(connectionWindow),
-	)...)
+	))
+	connect := func(pingAfter time.Duration, window int32) (*grpcgo.ClientConn, error) {
+		return grpcgo.NewClient(options.target(), append(shared,
+			grpcgo.WithKeepaliveParams(keepalive.ClientParameters{Time: pingAfter, Timeout: pingTimeout}),
+			grpcgo.WithStaticStreamWindowSize(window),
+		)...)
+	}
+	conn, err := connect(pingAfter, streamWindow)
 	if err != nil {
 		return nil, fmt.Errorf("set up the connection to %s: %w", options.Address, err)
 	}
+	streams, err := connect(subscriptionPingAfter, subscriptionWindow)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("set up the connection to %s: %w", options.Address, err), conn.Close())
+	}
 	conn.Connect()
-	c := &Client{conn: conn, errors: options.Errors, maxReplySize: cmp.Or(options.MaxReplySize, defaultMaxReplySize)}
+	c := &Client{conn: conn, streams: streams, errors: options.Errors, maxReplySize: cmp.Or(options.MaxReplySize, defaultMaxReplySize)}
 	c.exchanges.New = func() any { return newExchange(c.maxReplySize) }
 	return c, nil
 }
@@ -124,7 +143,7 @@ func (o Options) target() string {
 }
 
 // Close drops the connections, and fails the calls that are under way.
-func (c *Client) Close() error { return c.conn.Close() }
+func (c *Client) Close() error { return errors.Join(c.conn.Close(), c.streams.Close()) }
 
 // WatchConnection calls onReady whenever the service becomes reachable, at first
 // and after each loss, until ctx ends. Calls never overlap, and a reconnection

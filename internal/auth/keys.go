@@ -1,0 +1,125 @@
+package auth
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-jose/go-jose/v4"
+	"golang.org/x/sync/singleflight"
+)
+
+const (
+	// maxKeyAge is how long a withdrawn key may go on being accepted.
+	maxKeyAge = 5 * time.Minute
+	// fetchPause is the least time between fetches, whatever tokens arrive.
+	fetchPause    = time.Second
+	fetchTimeout  = 5 * time.Second
+	maxKeySetSize = 1 << 20
+)
+
+// keySet is replaced, never changed.
+type keySet struct {
+	jose.JSONWebKeySet
+	text []byte
+}
+
+// keySource keeps the last keys that it could get, so that an outage of their
+// server harms only tokens of a key that is new.
+type keySource struct {
+	get      func(context.Context) ([]byte, error)
+	set      atomic.Pointer[keySet]
+	fetching singleflight.Group
+	// lastFetch is in Unix nanoseconds.
+	lastFetch atomic.Int64
+}
+
+func (s *keySource) sinceFetch() time.Duration { return time.Since(time.Unix(0, s.lastFetch.Load())) }
+
+// current does not wait. It returns nil until there have been keys.
+func (s *keySource) current(ctx context.Context) *keySet {
+	set := s.set.Load()
+	if set != nil && s.sinceFetch() > maxKeyAge {
+		s.fetch(ctx)
+	}
+	return set
+}
+
+// holding returns the keys, fetched anew if none has this id: it may be that of
+// one that has just been rotated in.
+func (s *keySource) holding(ctx context.Context, id string) (*keySet, error) {
+	if set := s.current(ctx); set != nil && (id == "" || len(set.Key(id)) > 0) {
+		return set, nil
+	}
+	select {
+	case result := <-s.fetch(ctx):
+		return s.set.Load(), result.Err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (s *keySource) fetch(ctx context.Context) <-chan singleflight.Result {
+	return s.fetching.DoChan("", func() (any, error) {
+		time.Sleep(fetchPause - s.sinceFetch())
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), fetchTimeout)
+		defer cancel()
+		s.lastFetch.Store(time.Now().UnixNano())
+		text, err := s.get(ctx)
+		if old := s.set.Load(); err != nil || old != nil && bytes.Equal(old.text, text) {
+			return nil, err
+		}
+		keys, err := ParseKeys(text)
+		if err == nil {
+			s.set.Store(&keySet{keys, text})
+		}
+		return nil, err
+	})
+}
+
+// ParseKeys reads a JSON Web Key Set. As RFC 7517 asks, it passes over the keys
+// that it does not understand. It keeps only public ones.
+func ParseKeys(text []byte) (set jose.JSONWebKeySet, err error) {
+	var raw struct {
+		Keys []json.RawMessage `json:"keys"`
+	}
+	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &raw); err != nil {
+		return set, fmt.Errorf("the key set is not JSON: %w", err)
+	}
+	for _, entry := range raw.Keys {
+		var key jose.JSONWebKey
+		if key.UnmarshalJSON(entry) == nil && key.IsPublic() {
+			set.Keys = append(set.Keys, key)
+		}
+	}
+	if set.Keys == nil {
+		return set, errors.New("the key set has no public key")
+	}
+	return set, nil
+}
+
+// KeysAt returns the means to get a key set from a URL.
+func KeysAt(url string) func(context.Context) ([]byte, error) {
+	transport := &http.Transport{DisableKeepAlives: true} // which follows no redirect
+	return func(ctx context.Context) ([]byte, error) {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+		if err != nil {
+			return nil, fmt.Errorf("get the key set: %w", err)
+		}
+		response, err := transport.RoundTrip(request)
+		if err != nil {
+			return nil, fmt.Errorf("get the key set: %w", err)
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return nil, fmt.Errorf("get the key set: HTTP %d", response.StatusCode)
+		}
+		return io.ReadAll(io.LimitReader(response.Body, maxKeySetSize))
+	}
+}

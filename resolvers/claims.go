@@ -1,0 +1,33 @@
+package resolvers
+
+import (
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/identity"
+	"github.com/breakwater-graphql/breakwater/internal/value"
+	"github.com/breakwater-graphql/breakwater/schema"
+)
+
+// claim reads by exact names. One that is a URL has dots of its own, so the whole
+// path is tried as a name first.
+func claim(id *identity.Identity, r *schema.Reference) value.Value {
+	if id == nil {
+		return value.Value{}
+	}
+	if len(r.Path) > 1 {
+		if v := id.Claims.Lookup(r.Path.String()); !v.IsNil() {
+			return v
+		}
+	}
+	return exactlyAt(id.Claims, r.Path)
+}
+
+// refusal returns why a field makes no call at all for a client, or nil. An empty
+// claim counts as missing, since a service may take it for no filter.
+func (r *resolver) refusal(id *identity.Identity) *errmap.Error {
+	for _, reference := range r.claims {
+		if v := claim(id, reference); !hasScalar(v) || v.Kind() == value.String && len(v.Text()) == 0 {
+			return id.Deny(r.name, "the claim "+reference.Path.String())
+		}
+	}
+	return r.unusable
+}
