@@ -70,6 +70,20 @@ func TestNoCallGoesOutWithoutItsFilter(t *testing.T) {
 	up.TakeCalls(t, 1)
 }
 
+func TestAListInAPathKeepsItsItemsApart(t *testing.T) {
+	t.Parallel()
+	up := harness.NewREST(t)
+	up.Handle("*", harness.JSON(`1`))
+	g := harness.Start(t, harness.Project{
+		Config: "upstreams: {up: {url: " + up.URL + "}}",
+		Schema: `type Query { count(ids: [ID!]!): Int @rest(upstream: "up", path: "/items/{$args.ids}") }`,
+	})
+	g.Query(t, `{ count(ids: ["a", "b,c"]) none: count(ids: []) }`).Want(`{"count":1,"none":null}`, `{"category":"INVALID_ARGUMENT"}`)
+	if target := up.TakeCalls(t, 1)[0].Target; target != "/items/a,b%2Cc" {
+		t.Errorf("the call went to %s", target)
+	}
+}
+
 func TestOneHungItemDoesNotCostTheFieldsBeneathTheOthers(t *testing.T) {
 	t.Parallel()
 	up := harness.NewREST(t)

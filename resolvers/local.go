@@ -23,7 +23,7 @@ func (r *resolver) bindGo() {
 // resolveInGo gives a Go function each distinct input once, in calls of at most
 // the directive's max.
 func (s *session) resolveInGo(ctx context.Context, r *resolver, inputs []engine.Input, results []engine.Result) {
-	scope := &scope{headers: s.headers, doc: scratch.Get()}
+	scope := s.newScope(engine.Input{})
 	s.keep(scope.doc)
 	var distinct []value.Value
 	var wanting [][]int // for each of distinct, the inputs that it stands for

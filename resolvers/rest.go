@@ -62,19 +62,16 @@ func (e restEncoder) encode(s *scope, call *upstreams.Call) *errmap.Error {
 		if target = append(target, part.Literal...); part.Reference == nil {
 			continue
 		}
-		text := string(appendPlain(nil, s.read(part.Reference), ","))
-		for more := true; more; {
-			segment := text
-			if more = false; part.KeepSlashes {
-				segment, text, more = strings.Cut(text, "/")
-			}
+		segments, separator := pathSegments(s.read(part.Reference), part.KeepSlashes)
+		for i, segment := range segments {
 			// Any of these would make the path name some other resource.
 			if segment == "" || (segment == "." || segment == "..") && bytes.IndexByte(target, '?') < 0 {
 				return e.invalidValue(part.Reference, "a value for the path", `must not be null, or have a segment that is empty, "." or ".."`)
 			}
-			if target = appendEscaped(target, segment); more {
-				target = append(target, '/')
+			if i > 0 {
+				target = append(target, separator)
 			}
+			target = appendEscaped(target, segment)
 		}
 	}
 	query := queryString{target: target, started: bytes.IndexByte(target, '?') >= 0}
@@ -94,4 +91,19 @@ func (e restEncoder) encode(s *scope, call *upstreams.Call) *errmap.Error {
 		return e.invalidValue(e.REST.Body, "the body", "must be an object")
 	}
 	return nil
+}
+
+// pathSegments returns at least one piece of a path, each to be escaped, and what
+// goes between them as it is.
+func pathSegments(v value.Value, keepSlashes bool) (segments []string, separator byte) {
+	if keepSlashes {
+		return strings.Split(string(appendPlain(nil, v, ",")), "/"), '/'
+	}
+	for item := range v.Items() {
+		segments = append(segments, string(appendPlain(nil, item, ",")))
+	}
+	if segments == nil {
+		segments = []string{string(appendPlain(nil, v, ","))}
+	}
+	return segments, ','
 }

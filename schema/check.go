@@ -25,7 +25,7 @@ func (l *loader) checkBinding(b *Binding, complete bool) {
 	if b.NullOn != nil && b.Field.Type.NonNull {
 		l.addf(b.arguments.position("nullOn"), "nullOn gives a null, which %s does not allow; drop the !", b.Field.Type)
 	}
-	if b.IsSubscription && (b.REST != nil || b.Batch != nil) {
+	if b.IsSubscription && (b.GRPC == nil || b.Batch != nil) {
 		l.addf(b.arguments.at, "a subscription is bound to a gRPC method that streams its replies, with no batch")
 	}
 	if b.REST != nil {
