@@ -106,6 +106,17 @@ func TestRetry(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	})
+	bubble(t, "stops waiting when the request is cancelled", func(t *testing.T) {
+		busy := *answered(codes.Unavailable)
+		busy.RetryAfter = 400 * time.Millisecond
+		s := newService(nil, func(context.Context, int) *errmap.Error { return &busy })
+		ctx, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(time.Millisecond, cancel)
+		start := time.Now()
+		if err := s.read(ctx); err != &busy || s.calls.Load() != 1 || time.Since(start) != time.Millisecond {
+			t.Errorf("%d calls in %v ended in %v", s.calls.Load(), time.Since(start), err)
+		}
+	})
 	bubble(t, "does not lose a write that succeeds as the request ends", func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		s := newService(nil, func(context.Context, int) *errmap.Error { cancel(); return nil })

@@ -18,7 +18,7 @@ func (c *Chain[T]) retryPolicy() failsafe.Policy[outcome[T]] {
 		WithMaxAttempts(max(c.config.Retry.Attempts, 2)).
 		HandleIf(func(o outcome[T], _ error) bool { return !o.succeeded && o.run.mayRetry() }).
 		AbortIf(func(o outcome[T], _ error) bool { return !c.scheduleRetry(o.run) }).
-		WithDelayFunc(func(e failsafe.ExecutionAttempt[outcome[T]]) time.Duration { return e.LastResult().run.retryDelay }).
+		OnRetry(func(e failsafe.ExecutionEvent[outcome[T]]) { e.LastResult().run.awaitRetry() }).
 		ReturnLastFailure().
 		Build()
 }
@@ -36,6 +36,14 @@ func (c *Chain[T]) retryAfter(first outcome[T]) outcome[T] {
 	return last
 }
 
+// awaitRetry stands in for failsafe's delay, which would outlast a cancelled request.
+func (r *run[T]) awaitRetry() {
+	select {
+	case <-time.After(r.retryDelay):
+	case <-r.ctx.Done():
+	}
+}
+
 // mayRetry leaves out timeouts, since a slow upstream needs less work rather
 // than more, and the gateway's own refusals.
 func (r *run[T]) mayRetry() bool {
@@ -46,8 +54,7 @@ func (r *run[T]) mayRetry() bool {
 }
 
 // scheduleRetry sets r.retryDelay, or returns false if it is better to answer
-// now. It adds the jitter itself, because failsafe's would sometimes come back
-// sooner than the upstream asked.
+// now. The jitter never makes the wait shorter than the upstream asked.
 func (c *Chain[T]) scheduleRetry(r *run[T]) bool {
 	err, _ := r.state()
 	if r.retries++; r.retries == 1 && err.Origin == errmap.OriginIdleConnection {
