@@ -86,6 +86,8 @@ type exchange struct {
 	header            http.Header
 	encoding          string
 	body              []byte
+	// declaredLength is net/http's ContentLength, which only a [Relay] needs.
+	declaredLength int64
 }
 
 var errTooLarge = errors.New("the reply is too large")
@@ -94,7 +96,7 @@ func (e *endpoint) Do(ctx context.Context, call *upstreams.Call, attempt upstrea
 	reply := e.replies.Get()
 	x := &exchange{method: e.method, target: e.target(call), call: call, attempt: attempt, format: &e.options.ErrorFormat, body: reply.Bytes}
 	var err error
-	if call.ReadOnly && !attempt.FreshConnection && e.options.URL.Scheme == "http" {
+	if canCheckIdle && call.ReadOnly && !attempt.FreshConnection && e.options.URL.Scheme == "http" {
 		err = e.direct.roundTrip(ctx, x)
 	} else {
 		err = e.standard.roundTrip(ctx, x)

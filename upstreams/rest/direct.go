@@ -17,8 +17,8 @@ import (
 
 // directTransport sends plain HTTP/1.1 with fasthttp, on the caller's own
 // goroutine, which saves a third of the cost of a small request. Nothing watches
-// its idle connections, so it is only for reads: one that meets a dead
-// connection can be sent again.
+// its idle connections until they are taken, so it is only for reads: one that
+// meets a dead connection can be sent again.
 type directTransport struct {
 	options Options
 	pool    *fasthttp.HostClient
@@ -50,6 +50,11 @@ func (t *directTransport) roundTrip(ctx context.Context, x *exchange) error {
 		dialTime = max(min(dialTime, time.Until(deadline)), 1)
 	}
 	pooled, err := t.pool.AcquireConn(dialTime, false)
+	// What came while a connection lay idle would be taken for this call's reply.
+	for err == nil && !pooled.LastUseTime().IsZero() && !pooled.Conn().(*watchedConn).isQuiet() {
+		t.pool.CloseConn(pooled)
+		pooled, err = t.pool.AcquireConn(dialTime, false)
+	}
 	if err != nil {
 		if bounded && !time.Now().Before(deadline) {
 			<-ctx.Done() // which is due, and makes this a timeout

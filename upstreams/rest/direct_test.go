@@ -3,8 +3,10 @@ package rest_test
 import (
 	"bufio"
 	"context"
+	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"sync/atomic"
 	"testing"
@@ -99,6 +101,28 @@ func TestSurplusBytesAreNeverTheNextReply(t *testing.T) {
 	}
 	if connections.Load() != 2 {
 		t.Errorf("%d connections were made", connections.Load())
+	}
+}
+
+func TestLateBytesAreNeverTheNextReply(t *testing.T) {
+	const reply = "HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\n"
+	conns := make(chan net.Conn, 2)
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "1") }))
+	server.Config.ConnContext = func(ctx context.Context, conn net.Conn) context.Context { conns <- conn; return ctx }
+	server.Start()
+	defer server.Close()
+	client := rest.New(rest.Options{URL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()}, MaxReplySize: 20})
+	defer client.Close()
+	for i := range 3 {
+		if i == 2 {
+			if len(conns) != 1 {
+				t.Fatal("a quiet connection was not used again")
+			}
+			_, _ = io.WriteString(<-conns, reply+"2")
+		}
+		if doc, err := client.Endpoint(http.MethodGet).Do(t.Context(), &upstreams.Call{Target: "/", ReadOnly: true}, upstreams.Attempt{}); err != nil || doc.Root.String() != "1" {
+			t.Fatalf("call %d got %v and %v", i, doc, err)
+		}
 	}
 }
 

@@ -40,10 +40,14 @@ func (r *Relay) Do(ctx context.Context, request *http.Request, body []byte, atte
 	case err != nil:
 		return nil, r.client.classify(ctx, x, err)
 	}
+	length := int64(len(x.body))
+	if request.Method == http.MethodHead {
+		length = x.declaredLength
+	}
 	return &http.Response{
 		Status:     fmt.Sprintf("%d %s", x.status, http.StatusText(x.status)),
 		StatusCode: x.status, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
-		Header: x.header, Body: io.NopCloser(bytes.NewReader(x.body)), ContentLength: int64(len(x.body)),
+		Header: x.header, Body: io.NopCloser(bytes.NewReader(x.body)), ContentLength: length,
 		Request: request,
 	}, nil
 }

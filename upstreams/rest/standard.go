@@ -93,6 +93,7 @@ func (t *standardTransport) send(ctx context.Context, x *exchange, request *http
 	}
 	defer response.Body.Close()
 	x.status, x.header, x.encoding = response.StatusCode, response.Header, response.Header.Get("Content-Encoding")
+	x.declaredLength = response.ContentLength
 	if request.Method != http.MethodHead && response.ContentLength > int64(t.options.MaxReplySize) {
 		return errTooLarge
 	}
