@@ -3,6 +3,7 @@ package resolvers
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/engine"
@@ -20,7 +21,9 @@ type subscription struct {
 	cancel   context.CancelFunc
 	carried  value.Value
 
-	flight  *flight
+	flight *flight
+	// sent is the flight's call, with the OAuth token last if there is one.
+	sent    upstreams.Call
 	replies upstreams.Stream
 	failure *errmap.Error
 	current *value.Doc
@@ -60,7 +63,7 @@ func (s *subscription) Do(ctx context.Context, call *upstreams.Call, attempt ups
 		abandon()
 		return nil, err
 	}
-	s.replies = replies
+	s.replies, s.sent = replies, *call
 	return value.NewDoc(), nil
 }
 
@@ -71,7 +74,8 @@ func (s *subscription) Next() (engine.Event, bool) {
 			return engine.Event{Result: r.succeeded(&flight{reply: s.current.Root, idempotent: true}), Carried: s.carried}, true
 		}
 		if s.failure != nil && s.ctx.Err() == nil {
-			s.failure = r.blame(r.redact(s.failure, s.flight), s.flight)
+			s.dropRefusedToken()
+			s.failure = r.blame(r.redact(s.failure, &flight{client: s.flight.client, call: s.sent}), s.flight)
 			r.observer.Failed(s.ctx, r.name, s.failure)
 		}
 	}
@@ -79,6 +83,14 @@ func (s *subscription) Next() (engine.Event, bool) {
 		return engine.Event{}, false
 	}
 	return engine.Event{Result: r.failed(r.withArgumentPaths(s.failure))}, false
+}
+
+// dropRefusedToken lets the next subscription have a new one. A stream is refused
+// only once it is open, too late for the attempt to see.
+func (s *subscription) dropRefusedToken() {
+	if tokens := s.resolver.upstream.Tokens; tokens != nil && s.failure.Category == errmap.Unauthenticated {
+		tokens.Refused(strings.TrimPrefix(s.sent.Headers[len(s.sent.Headers)-1].Value, "Bearer "))
+	}
 }
 
 func (s *subscription) release() {

@@ -76,8 +76,9 @@ func (w *writer) enter(s *selection, object value.Value, fetched *fetchedObjects
 func (w *writer) leave(outer *fragment) { w.scope = outer }
 
 // runTasks fetches tasks that have one selection together, so that they share
-// batches, and then writes each. room is what is left of the response's size.
-func (x *execution) runTasks(tasks []*task, room int) (used int) {
+// batches, and then writes each.
+func (p *publisher) runTasks(tasks []*task) {
+	x := p.x
 	defer x.abandonOnPanic(x.ctx)
 	s := tasks[0].selection
 	parents := objects{make([]value.Value, len(tasks)), make([]value.Value, len(tasks))}
@@ -87,16 +88,17 @@ func (x *execution) runTasks(tasks []*task, room int) (used int) {
 	fetched := &fetchedObjects{fields: make([]fetchedField, len(s.fetching))}
 	x.fetch(x.ctx, x.gather(nil, s.fetching, parents, fetched.fields))
 
+	p.writing.Lock()
+	defer p.writing.Unlock()
 	var out []byte
 	for _, t := range tasks {
 		if x.abandoned.Load() != nil {
 			break
 		}
-		w := &writer{x: x, out: out[:0], room: room - used, source: t.source, prefix: t.path, scope: t.scope}
+		w := &writer{x: x, out: out[:0], room: p.room, source: t.source, prefix: t.path, scope: t.scope}
 		if w.object(s, t.object, fetched) && !w.isFull() {
 			t.data, t.stale, t.found = bytes.Clone(w.out), w.stale, w.found
 		}
-		t.errors, out, used = w.errors(x.ctx), w.out, room-w.room+len(w.out)
+		t.errors, out, p.room = w.errors(x.ctx), w.out, w.room-len(w.out)
 	}
-	return used
 }

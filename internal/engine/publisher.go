@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -56,23 +57,21 @@ type progress struct {
 // publisher runs deferred tasks, and delivers each fragment when it is whole.
 type publisher struct {
 	x       *execution
-	room    int
 	ids     int
 	open    int // fragments that are pending
 	running int
-	batches chan batchOfTasks
+	batches chan []*task
 	update  *Update
 	stale   []staleField
-}
 
-type batchOfTasks struct {
-	tasks []*task
-	used  int
+	// Tasks write in turn, since they share room: what is left of the response's size.
+	writing sync.Mutex
+	room    int
 }
 
 // newPublisher adds the first update to response.
 func newPublisher(x *execution, first *writer, response *graphql.Response) *publisher {
-	p := &publisher{x: x, room: first.room - len(first.out), batches: make(chan batchOfTasks), update: &Update{}}
+	p := &publisher{x: x, room: first.room - len(first.out), batches: make(chan []*task), update: &Update{}}
 	p.adopt(first.found)
 	p.start(first.found.tasks)
 	p.attach(response)
@@ -87,8 +86,7 @@ func (p *publisher) next() *graphql.Response {
 		}
 		batch := <-p.batches
 		p.running--
-		p.room -= batch.used
-		p.finish(batch.tasks)
+		p.finish(batch)
 		if len(p.update.Completed) > 0 {
 			response := &graphql.Response{}
 			p.attach(response)
@@ -116,7 +114,10 @@ func (p *publisher) start(tasks []*task) {
 	}
 	for _, batch := range bySelection {
 		p.running++
-		go func(room int) { p.batches <- batchOfTasks{batch, p.x.runTasks(batch, room)} }(p.room)
+		go func() {
+			p.runTasks(batch)
+			p.batches <- batch
+		}()
 	}
 }
 

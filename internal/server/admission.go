@@ -34,7 +34,7 @@ func overloaded() *errmap.Error {
 
 // becomeStream moves a request that was admitted to the count of streams, where
 // lasting for hours keeps no other request out. leave moves it back.
-func (h *Handler) becomeStream() (leave func(), err *errmap.Error) {
+func (h *Handler) becomeStream(ctx context.Context) (leave func(), err *errmap.Error) {
 	traffic, limit := h.options.Traffic, h.options.Streams.Max
 	if traffic.streams.Add(1) > int64(limit) {
 		traffic.streams.Add(-1)
@@ -42,6 +42,7 @@ func (h *Handler) becomeStream() (leave func(), err *errmap.Error) {
 		err.Message = fmt.Sprintf("the gateway has too many sockets and subscriptions (limits.streams is %d)", limit)
 		return nil, err
 	}
+	telemetry.RequestIn(ctx).Lasts()
 	traffic.inFlight.Add(-1)
 	return func() {
 		traffic.inFlight.Add(1)

@@ -40,7 +40,7 @@ func (h *Handler) execute(w http.ResponseWriter, r *http.Request, executor graph
 	cancel := context.CancelFunc(func() {})
 	switch {
 	case kind == ast.Subscription:
-		leave, err := h.becomeStream()
+		leave, err := h.becomeStream(ctx)
 		if err != nil {
 			refuse(w, r, http.StatusServiceUnavailable, err)
 			return

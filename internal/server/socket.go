@@ -44,6 +44,9 @@ type socket struct {
 	executor graphql.GraphExecutor
 	// request stands for each operation's own. Its context ends with the connection.
 	request *http.Request
+	// busy also counts the operations that have ended but wait to say so, so that a
+	// client which sends and never reads is not read either.
+	busy chan struct{}
 
 	mu         sync.Mutex
 	operations map[string]*socketOperation
@@ -53,7 +56,7 @@ type socket struct {
 }
 
 func (t sockets) Do(w http.ResponseWriter, r *http.Request, executor graphql.GraphExecutor) {
-	leave, err := t.becomeStream()
+	leave, err := t.becomeStream(r.Context())
 	if err != nil {
 		refuse(w, r, http.StatusServiceUnavailable, err)
 		return
@@ -70,6 +73,7 @@ func (t sockets) Do(w http.ResponseWriter, r *http.Request, executor graphql.Gra
 	// Each operation has a trace of its own, so nothing is inherited from r.
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &socket{Handler: t.Handler, conn: conn, executor: executor, request: r.Clone(ctx), operations: map[string]*socketOperation{}}
+	s.busy = make(chan struct{}, t.options.Streams.PerSocket+1) // one more, to refuse
 	s.request.Header.Del("Traceparent")
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
@@ -106,6 +110,7 @@ func (s *socket) read(ctx context.Context) (message value.Value, open bool) {
 func (s *socket) write(message []byte) {
 	ctx, cancel := context.WithTimeout(context.Background(), s.options.Streams.WriteTimeout)
 	defer cancel()
+	defer context.AfterFunc(s.options.Streams.Life, func() { time.AfterFunc(lastWrite, cancel) })()
 	if s.conn.Write(ctx, websocket.MessageText, message) != nil {
 		_ = s.conn.CloseNow()
 	}

@@ -23,14 +23,19 @@ type socketOperation struct {
 
 // start returns false if id is in use.
 func (s *socket) start(id string, payload value.Value) bool {
+	s.busy <- struct{}{}
 	ctx, cancel := context.WithCancel(s.request.Context())
 	op := &socketOperation{s, id, cancel}
 	s.mu.Lock()
 	isFree, isFull, closing := s.operations[id] == nil, len(s.operations) >= s.options.Streams.PerSocket, s.closing
 	if isFree && !isFull && !closing {
 		s.operations[id] = op
-		s.running.Go(func() { op.run(ctx, payload) })
+		s.running.Go(func() {
+			op.run(ctx, payload)
+			<-s.busy
+		})
 	} else {
+		<-s.busy
 		cancel()
 	}
 	s.mu.Unlock()
@@ -104,7 +109,7 @@ func (op *socketOperation) execute(ctx context.Context, r *http.Request, payload
 	observed := telemetry.RequestIn(ctx)
 	observed.Executes(string(opCtx.Operation.Operation), opCtx.Operation.Name)
 	if opCtx.Operation.Operation == ast.Subscription {
-		leave, err := op.becomeStream()
+		leave, err := op.becomeStream(ctx)
 		if err != nil {
 			return failed(ctx, err), false
 		}

@@ -14,8 +14,12 @@ import (
 	"github.com/breakwater-graphql/breakwater/internal/telemetry"
 )
 
-// keepAlive is well within the minute after which proxies drop a silent connection.
-const keepAlive = 15 * time.Second
+const (
+	// keepAlive is well within the minute after which proxies drop a silent connection.
+	keepAlive = 15 * time.Second
+	// lastWrite is how long a client that does not read can hold up a shutdown.
+	lastWrite = 2 * time.Second
+)
 
 // stream is a response that is sent piece by piece. Nothing is queued: a client
 // that reads slowly slows only its own operation, and one that stops is cut off.
@@ -24,7 +28,12 @@ type stream struct {
 	timeout time.Duration
 	// cancel ends the operation.
 	cancel context.CancelFunc
-	mu     sync.Mutex
+	// sending is held for the whole of a write, which may block.
+	sending sync.Mutex
+
+	mu sync.Mutex
+	// hurried says that the write deadline is final.
+	hurried bool
 }
 
 func (h *Handler) newStream(w http.ResponseWriter, contentType string, cancel context.CancelFunc) *stream {
@@ -37,16 +46,25 @@ func (h *Handler) newStream(w http.ResponseWriter, contentType string, cancel co
 }
 
 func (s *stream) send(piece []byte) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	controller := http.NewResponseController(s.w)
-	// A writer that has no deadlines is an embedding program's to limit.
-	_ = controller.SetWriteDeadline(time.Now().Add(s.timeout))
-	if _, err := s.w.Write(piece); err != nil || controller.Flush() != nil {
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	s.setDeadline(time.Now().Add(s.timeout), false)
+	if _, err := s.w.Write(piece); err != nil || http.NewResponseController(s.w).Flush() != nil {
 		s.cancel()
 		return
 	}
-	_ = controller.SetWriteDeadline(time.Time{})
+	s.setDeadline(time.Time{}, false)
+}
+
+// setDeadline also applies to a write that is under way.
+func (s *stream) setDeadline(deadline time.Time, isFinal bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.hurried {
+		// A writer that has no deadlines is an embedding program's to limit.
+		_ = http.NewResponseController(s.w).SetWriteDeadline(deadline)
+		s.hurried = isFinal
+	}
 }
 
 // drain frees what an operation holds, once its context has ended.
@@ -76,11 +94,15 @@ func (h *Handler) sendParts(ctx context.Context, cancel context.CancelFunc, w ht
 // sendEvents speaks GraphQL over SSE, with one connection for each operation.
 func (h *Handler) sendEvents(ctx context.Context, cancel context.CancelFunc, w http.ResponseWriter, next graphql.ResponseHandler) {
 	s := h.newStream(w, string(eventStream)+"; charset=utf-8", cancel)
-	var beating sync.WaitGroup
-	defer beating.Wait()
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
 	defer cancel()
 	s.send([]byte(":\n\n"))
-	beating.Go(func() { every(ctx, keepAlive, func() { s.send([]byte(":\n\n")) }) })
+	helpers.Go(func() { every(ctx, keepAlive, func() { s.send([]byte(":\n\n")) }) })
+	helpers.Go(func() {
+		<-ctx.Done()
+		s.setDeadline(time.Now().Add(lastWrite), true)
+	})
 
 	var piece []byte
 	event := func(response *graphql.Response) {

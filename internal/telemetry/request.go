@@ -28,6 +28,7 @@ type Request struct {
 	metrics *metrics
 	route   string
 	began   time.Time
+	lasts   bool
 	// outcome is the category of the gravest error so far.
 	outcome errmap.Category
 }
@@ -117,12 +118,24 @@ func (r *Request) Shed() {
 	}
 }
 
+// Lasts marks a socket or a subscription, whose length is no measure of latency.
+func (r *Request) Lasts() {
+	if r != nil {
+		r.lasts = true
+	}
+}
+
 // End records the request's status and time. Its span has failed if it had an
 // error that was not the caller's fault.
 func (r *Request) End(status int) {
+	if r == nil {
+		return
+	}
 	if r.metrics != nil {
 		r.metrics.requests.WithLabelValues(r.route, strconv.Itoa(status), outcomeLabel(r.outcome)).Inc()
-		r.metrics.requestTime.WithLabelValues(r.route).Observe(time.Since(r.began).Seconds())
+		if !r.lasts {
+			r.metrics.requestTime.WithLabelValues(r.route).Observe(time.Since(r.began).Seconds())
+		}
 	}
 	if !r.isTraced() {
 		return
