@@ -148,6 +148,13 @@ func (s grpcServices) serve(_ any, stream grpc.ServerStream) error {
 	}
 
 	reply := s.upstream.answer(stream.Context(), path, call)
+	if reply.feed != nil {
+		return reply.feed.play(func(next Reply) error { return s.send(stream, method, next) })
+	}
+	return s.send(stream, method, reply)
+}
+
+func (s grpcServices) send(stream grpc.ServerStream, method protoreflect.MethodDescriptor, reply Reply) error {
 	if reply.drop {
 		s.upstream.listener.cut()
 		return nil
@@ -160,7 +167,7 @@ func (s grpcServices) serve(_ any, stream grpc.ServerStream) error {
 	}
 	message := dynamicpb.NewMessage(method.Output())
 	if err := (protojson.UnmarshalOptions{Resolver: s.types()}).Unmarshal([]byte(reply.Body), message); err != nil {
-		s.upstream.t.Errorf("the reply to %s: %v", path, err)
+		s.upstream.t.Errorf("the reply to %s: %v", method.FullName(), err)
 		return err
 	}
 	return stream.SendMsg(message)

@@ -30,6 +30,7 @@ type Reply struct {
 
 	failure *status.Status
 	drop    bool
+	feed    *Feed
 }
 
 func (r Reply) answer(Call) Reply { return r }
