@@ -81,7 +81,6 @@ func (g *Gateway) serverOptions(streaming context.Context, s *snapshot) server.O
 		Compression:   s.config.Compression,
 		Origins:       server.Origins{Allowed: s.config.CORS.Origins, Local: g.options.Development},
 		JWT:           s.clients.jwt,
-		RateLimit:     s.clients.rateLimit,
 		Streams: server.Streams{
 			Life: streaming, Max: limits.Streams, PerSocket: limits.SocketOperations, InitTimeout: limits.HeaderTimeout, WriteTimeout: limits.WriteTimeout,
 		},
@@ -90,6 +89,9 @@ func (g *Gateway) serverOptions(streaming context.Context, s *snapshot) server.O
 		Concurrency: limits.Concurrency,
 		Traffic:     &g.traffic,
 		Telemetry:   g.telemetry,
+	}
+	if !g.options.Development { // where a drill would use it up
+		options.RateLimit = s.clients.rateLimit
 	}
 	if !s.config.GraphiQL.Enabled {
 		options.Pages = http.HandlerFunc(server.NotFound)

@@ -20,7 +20,8 @@ func (s *session) carry(r *resolver, inputs []engine.Input) {
 		scope.Input = inputs[i]
 		carried := scope.doc.Object()
 		for _, entry := range r.Carry {
-			if v := scope.evaluate(entry.Value); !v.IsNil() || scope.isOptional(entry.Value) {
+			scope.gap = nil
+			if v := scope.evaluate(entry.Value); scope.gap == nil && (!v.IsNil() || scope.isOptional(entry.Value)) {
 				carried.Set(entry.Name, v)
 			}
 		}

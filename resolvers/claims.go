@@ -1,6 +1,8 @@
 package resolvers
 
 import (
+	"bytes"
+
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/identity"
 	"github.com/breakwater-graphql/breakwater/internal/value"
@@ -25,9 +27,26 @@ func claim(id *identity.Identity, r *schema.Reference) value.Value {
 // claim counts as missing, since a service may take it for no filter.
 func (r *resolver) refusal(id *identity.Identity) *errmap.Error {
 	for _, reference := range r.claims {
-		if v := claim(id, reference); !hasScalar(v) || v.Kind() == value.String && len(v.Text()) == 0 {
+		if isBlank(claim(id, reference)) {
 			return id.Deny(r.name, "the claim "+reference.Path.String())
 		}
 	}
 	return r.unusable
+}
+
+func holdsClaim(r *schema.Reference) bool { return r.HoldsClaim }
+
+// isBlank reports whether v has nothing in it but nulls and white space.
+func isBlank(v value.Value) bool {
+	for item := range v.Items() {
+		if !isBlank(item) {
+			return false
+		}
+	}
+	for _, member := range v.Members() {
+		if !isBlank(member) {
+			return false
+		}
+	}
+	return !v.IsScalar() || v.Kind() == value.String && len(bytes.TrimSpace(v.Text())) == 0
 }

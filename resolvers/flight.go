@@ -4,6 +4,7 @@ import (
 	"context"
 	"hash/maphash"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -44,7 +45,7 @@ type flightKey struct {
 // join returns the flight for a call. If it is new, the caller must fly it or
 // refuse it.
 func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *errmap.Error) {
-	f = &flight{client: s.headers}
+	f, scope.gap = &flight{client: s.headers}, nil
 	if err = r.checkMasks(scope); err != nil {
 		return nil, false, err
 	}
@@ -54,6 +55,9 @@ func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *e
 	f.idempotent = r.IdempotencyKey != nil && keepIdempotencyKey(&f.call) || r.idempotent
 	if err = r.encode(scope, &f.call); err != nil {
 		return nil, false, err
+	}
+	if scope.gap != nil { // the claim would be lost with it, and the call unfiltered
+		return nil, false, r.invalidValue(scope.gap, scope.gap.Path.String(), "must be given")
 	}
 	if err = s.allowance.spendBytes(len(f.call.Target) + len(f.call.Body)); err != nil {
 		return nil, false, err
@@ -143,7 +147,7 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 
 // isPersonal reports whether a call carries something of who the client is.
 func (r *resolver) isPersonal(f *flight) bool {
-	return len(r.claims) > 0 || r.headers.identifiesClient(f.client)
+	return slices.ContainsFunc(r.references, holdsClaim) || len(r.claims) > 0 || r.headers.identifiesClient(f.client)
 }
 
 // blame keeps a refusal of the gateway's credentials from passing for one of the

@@ -2,6 +2,7 @@ package resolvers
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/breakwater-graphql/breakwater/internal/engine"
@@ -20,6 +21,8 @@ type scope struct {
 	snakeMasks bool
 	headers    http.Header
 	identity   *identity.Identity
+	// gap is a reference for want of which a text that holds a claim was left out.
+	gap *schema.Reference
 	// doc holds what evaluation builds.
 	doc *value.Doc
 }
@@ -119,6 +122,9 @@ func (s *scope) interpolate(text schema.Text) value.Value {
 		}
 		v := s.read(part.Reference)
 		if v.IsNil() {
+			if slices.ContainsFunc(schema.References(text), holdsClaim) {
+				s.gap = part.Reference
+			}
 			return value.Value{}
 		}
 		out = appendPlain(out, v, ",")

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 )
@@ -37,7 +38,11 @@ func (l *loader) scopes(args arguments) (access Access) {
 	for _, alternative := range alternatives {
 		var all []string
 		for _, scope := range items(alternative) {
-			all = append(all, l.text("a scope", scope))
+			name := l.text("a scope", scope)
+			if strings.Contains(name, " ") {
+				l.addf(scope.Position, `no token has a scope with a space in it; write each by itself, as in [["a", "b"]]`)
+			}
+			all = append(all, name)
 		}
 		access = append(access, all)
 	}
@@ -60,4 +65,24 @@ func (s *Schema) Access(object *ast.Definition, field *ast.FieldDefinition) []Ac
 		all = append(all, s.access[s.Public.Types[name]]...)
 	}
 	return all
+}
+
+// traceClaims follows claims through carry, which may hand one on under another name.
+func (l *loader) traceClaims() {
+	holders := map[string]bool{}
+	for known := -1; known < len(holders); {
+		known = len(holders)
+		for _, b := range l.schema.Bindings {
+			for _, r := range b.AllReferences() {
+				if r.Source == Carried && len(r.Path) > 0 {
+					r.HoldsClaim = holders[r.Path[0].Name.String()]
+				}
+			}
+			for _, entry := range b.Carry {
+				if slices.ContainsFunc(References(entry.Value), func(r *Reference) bool { return r.HoldsClaim }) {
+					holders[entry.Name] = true
+				}
+			}
+		}
+	}
 }

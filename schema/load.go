@@ -56,6 +56,7 @@ func Load(sources ...*ast.Source) (*Schema, problem.List) {
 	l.checkRoots()
 	l.checkDefaults()
 	l.checkCarried()
+	l.traceClaims()
 	l.markResponseReaders()
 	return l.schema, l.problems
 }

@@ -27,6 +27,8 @@ type Reference struct {
 	Path value.Path
 	// Shape is set for Args, Mask and Carried if the value is made of input objects.
 	Shape InputShape
+	// HoldsClaim is true for Claims, and for Carried if a claim may have gone into it.
+	HoldsClaim bool
 }
 
 // Text is a string with references interpolated.
@@ -213,7 +215,7 @@ func (l *loader) reference(at *ast.Position, text string) *Reference {
 		l.addf(at, "%q is more than one reference; to build a string put each in braces, as in \"{$args.a}/{$args.b}\"", text)
 		return nil
 	}
-	r := &Reference{At: at, Source: source}
+	r := &Reference{At: at, Source: source, HoldsClaim: source == Claims}
 	switch source {
 	case Headers, Cookies:
 		if source == Headers {

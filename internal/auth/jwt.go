@@ -126,23 +126,21 @@ func (j *JWT) check(ctx context.Context, token string) (verifiedToken, *errmap.E
 	if err != nil {
 		return verifiedToken{}, refused(CodeInvalidToken, "is not a JWT signed with an accepted algorithm", nil)
 	}
-	header := signed.Signatures[0].Protected
-	set, err := j.keys.holding(ctx, header.KeyID)
-	if err != nil { // which must not sign anyone out
-		unavailable := errmap.New(errmap.Unavailable, "the keys that verify tokens cannot be had just now")
-		unavailable.RetryAfter, unavailable.Cause = fetchPause, err
-		return verifiedToken{}, unavailable
-	}
-	for _, key := range set.Keys {
-		if header.KeyID != "" && key.KeyID != header.KeyID || key.Use == "enc" || key.Algorithm != "" && key.Algorithm != header.Algorithm {
-			continue
+	set := j.keys.current(ctx)
+	payload, isSigned := set.verify(signed)
+	if !isSigned && !set.has(signed.Signatures[0].Protected.KeyID) { // its key may be a new one
+		if set, err = j.keys.renewed(ctx); err != nil { // which must not sign anyone out
+			unavailable := errmap.New(errmap.Unavailable, "the keys that verify tokens cannot be had just now")
+			unavailable.RetryAfter, unavailable.Cause = fetchPause, err
+			return verifiedToken{}, unavailable
 		}
-		if payload, err := signed.Verify(key); err == nil {
-			id, refusal := j.identify(payload)
-			return verifiedToken{id, set}, refusal
-		}
+		payload, isSigned = set.verify(signed)
 	}
-	return verifiedToken{}, refused(CodeInvalidToken, "is not signed by a known key", nil)
+	if !isSigned {
+		return verifiedToken{}, refused(CodeInvalidToken, "is not signed by a known key", nil)
+	}
+	id, refusal := j.identify(payload)
+	return verifiedToken{id, set}, refusal
 }
 
 func (j *JWT) identify(payload []byte) (*identity.Identity, *errmap.Error) {

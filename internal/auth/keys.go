@@ -24,10 +24,29 @@ const (
 	maxKeySetSize = 1 << 20
 )
 
-// keySet is replaced, never changed.
+// keySet is replaced, never changed. A nil one has no keys.
 type keySet struct {
 	jose.JSONWebKeySet
 	text []byte
+}
+
+func (s *keySet) has(id string) bool { return s != nil && id != "" && len(s.Key(id)) > 0 }
+
+// verify returns a token's payload if one of the keys signed it.
+func (s *keySet) verify(token *jose.JSONWebSignature) (payload []byte, isSigned bool) {
+	if s == nil {
+		return nil, false
+	}
+	header := token.Signatures[0].Protected
+	for _, key := range s.Keys {
+		if header.KeyID != "" && key.KeyID != header.KeyID || key.Use == "enc" || key.Algorithm != "" && key.Algorithm != header.Algorithm {
+			continue
+		}
+		if payload, err := token.Verify(key); err == nil {
+			return payload, true
+		}
+	}
+	return nil, false
 }
 
 // keySource keeps the last keys that it could get, so that an outage of their
@@ -51,12 +70,8 @@ func (s *keySource) current(ctx context.Context) *keySet {
 	return set
 }
 
-// holding returns the keys, fetched anew if none has this id: it may be that of
-// one that has just been rotated in.
-func (s *keySource) holding(ctx context.Context, id string) (*keySet, error) {
-	if set := s.current(ctx); set != nil && (id == "" || len(set.Key(id)) > 0) {
-		return set, nil
-	}
+// renewed waits for the next fetch.
+func (s *keySource) renewed(ctx context.Context) (*keySet, error) {
 	select {
 	case result := <-s.fetch(ctx):
 		return s.set.Load(), result.Err

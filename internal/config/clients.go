@@ -3,11 +3,15 @@ package config
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 )
+
+// StatusPartial is what the GraphQL over HTTP draft suggests for data with errors.
+const StatusPartial = 294
 
 // CORS lets pages on other sites call the API.
 type CORS struct {
@@ -58,7 +62,7 @@ type ClientRateLimit struct {
 }
 
 func (c checker) checkClients() {
-	if status := c.config.PartialStatus; status != http.StatusOK && status != 294 {
+	if status := c.config.PartialStatus; status != http.StatusOK && status != StatusPartial {
 		c.fault(keyPath{"partial_status"}, "must be 200 or 294")
 	}
 	for i, origin := range c.config.CORS.Origins {
@@ -92,14 +96,17 @@ func (c checker) origin(path keyPath, text string) string {
 }
 
 func (c checker) checkJWT(path keyPath, jwt *JWT) {
-	for key, isMissing := range map[string]bool{"jwks": jwt.JWKS == "", "issuer": jwt.Issuer == "", "audience": len(jwt.Audience) == 0} {
-		if isMissing {
+	require := func(key string, isGiven bool) {
+		if !isGiven {
 			c.fault(path.child(key), "is required, or tokens meant for something else would be accepted")
 		}
 	}
+	require("jwks", jwt.JWKS != "")
+	require("issuer", jwt.Issuer != "")
+	require("audience", len(jwt.Audience) > 0 && !slices.Contains(jwt.Audience, ""))
 	if jwt.HasKeysFile() {
 		jwt.JWKS = c.file(path.child("jwks"), jwt.JWKS)
-	} else if parsed, err := url.Parse(jwt.JWKS); err != nil || parsed.Scheme != "https" && parsed.Scheme != "http" {
+	} else if parsed, err := url.Parse(jwt.JWKS); err != nil || parsed.Host == "" || parsed.Scheme != "https" && parsed.Scheme != "http" {
 		c.fault(path.child("jwks"), "must be a file, or a URL like https://login.example/.well-known/jwks.json")
 	}
 	if len(jwt.Algorithms) == 0 {

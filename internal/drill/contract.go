@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/config"
 )
 
 var traceIDForm = regexp.MustCompile(`^[0-9a-f]{32}$`)
@@ -20,7 +21,7 @@ func (run *Run) checkContract(r *response) {
 	case r.unreadable != nil:
 		breach("%v", r.unreadable)
 		return
-	case r.status != http.StatusOK:
+	case r.status != http.StatusOK && (r.status != config.StatusPartial || len(r.errors) == 0):
 		breach("the status is HTTP %d, not 200", r.status)
 	case !r.executed:
 		breach("the response has no data key")

@@ -20,6 +20,9 @@ func (h *Handler) identify(next http.Handler) http.Handler {
 		}
 		ctx, err := h.authenticate(r.Context(), r.Header)
 		if err == nil {
+			if identity.From(ctx) != nil { // a shared cache does not know that a cookie or a header was a token
+				w.Header().Set("Cache-Control", "private, no-store")
+			}
 			next.ServeHTTP(w, r.WithContext(ctx))
 			return
 		}

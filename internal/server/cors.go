@@ -32,6 +32,16 @@ func (o Origins) trusts(origin string) bool {
 	})
 }
 
+func (o Origins) isPublic() bool { return slices.Contains(o.Allowed, "*") }
+
+// admits reports whether a request is from a trusted site or, if all are allowed,
+// has none of the credentials that a browser adds unasked.
+func (o Origins) admits(header http.Header) bool {
+	scheme, _, _ := strings.Cut(header.Get("Authorization"), " ")
+	return o.trusts(header.Get("Origin")) ||
+		o.isPublic() && header.Get("Cookie") == "" && (scheme == "" || strings.EqualFold(scheme, "Bearer"))
+}
+
 func (h *Handler) allowOrigins(next http.Handler) http.Handler {
 	origins := h.options.Origins
 	if len(origins.Allowed) == 0 && !origins.Local {
@@ -45,12 +55,12 @@ func (h *Handler) allowOrigins(next http.Handler) http.Handler {
 	}
 	anyone := cors.New(options).Handler(next)
 	options.AllowOriginFunc, options.AllowCredentials = origins.trusts, true
-	trusted, isPublic := cors.New(options).Handler(next), slices.Contains(origins.Allowed, "*")
+	trusted := cors.New(options).Handler(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Path != graphQLPath:
 			next.ServeHTTP(w, r)
-		case isPublic && !origins.trusts(r.Header.Get("Origin")):
+		case origins.isPublic() && !origins.trusts(r.Header.Get("Origin")):
 			anyone.ServeHTTP(w, r)
 		default:
 			trusted.ServeHTTP(w, r)

@@ -12,7 +12,7 @@ import (
 func (h *Handler) preventCSRF(next http.Handler) http.Handler {
 	protection := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodGet && r.URL.Path == graphQLPath && !wasPreflighted(r.Header) && !h.options.Origins.trusts(r.Header.Get("Origin")) {
+		if r.Method == http.MethodGet && r.URL.Path == graphQLPath && !wasPreflighted(r.Header) && !h.options.Origins.admits(r.Header) {
 			// The standard check lets every GET pass.
 			asPost := *r
 			asPost.Method = http.MethodPost
