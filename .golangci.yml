@@ -128,6 +128,14 @@ linters:
             - github.com/breakwater-graphql/breakwater/policy
             - github.com/breakwater-graphql/breakwater/schema
             - github.com/breakwater-graphql/breakwater/upstreams
+        persisted:
+          list-mode: lax
+          files: ["**/internal/persisted/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/telemetry
+            - github.com/breakwater-graphql/breakwater/internal/value
         server:
           list-mode: lax
           files: ["**/internal/server/**", "!$test"]

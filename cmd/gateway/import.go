@@ -83,6 +83,14 @@ func describeImport(report *importer.Report) string {
 			fmt.Fprintf(&text, "Left %s as it is.\n", path)
 		}
 	}
-	fmt.Fprintf(&text, "Next: gateway dev -c %s\n", report.Config)
+	fmt.Fprintf(&text, "Next: gateway dev -c %s\n", shellWord(report.Config))
 	return text.String()
+}
+
+// shellWord quotes a path that a shell would otherwise split or expand.
+func shellWord(path string) string {
+	if !strings.ContainsAny(path, " \t'\"$`&|;<>()*?[]{}#!") {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
