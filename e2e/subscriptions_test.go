@@ -197,6 +197,14 @@ func TestEventSourceSubscribesWithGET(t *testing.T) {
 	wantEqual(t, "the events", answer.Body, ":\n\nevent: next\ndata: {\"data\":{\"moved\":{\"id\":\"a\"}}}\n\nevent: complete\ndata:\n\n")
 }
 
+func TestEventsAreWholeForAClientThatAlsoTakesParts(t *testing.T) {
+	t.Parallel()
+	h := startHarbour(t, "")
+	events := h.Stream(t, "application/json, text/event-stream, multipart/mixed", `subscription { moved { id ... @defer { berth } } }`)
+	h.feeds.Next(t).Send(harness.JSON(`{"id":"a"}`))
+	events.Next().Want(`{"moved":{"id":"a","berth":"north"}}`)
+}
+
 func TestFaultsStrikeSubscriptions(t *testing.T) {
 	eachTransport(t, func(t *testing.T, subscribe subscribeFunc) {
 		h := newHarbour(t, "")

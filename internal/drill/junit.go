@@ -74,7 +74,9 @@ func (s *junitSuite) add(name string, origin Origin, run *Run) {
 	c := junitCase{Name: name, Class: s.Name, File: origin.File, Line: origin.Line}
 	if run == nil {
 		c.Skipped = &junitNote{Message: skippedMutation}
-		s.Skipped++
+		if s.Skipped++; origin.isSubscription {
+			c.Skipped.Message = skippedSubscription
+		}
 	} else {
 		c.Time = junitTime(run.Took)
 		for _, e := range run.Errors {

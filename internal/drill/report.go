@@ -31,8 +31,10 @@ type Origin struct {
 	Name string `json:"name"`
 	File string `json:"file"`
 	Line int    `json:"line"`
-	// Skipped is true for a mutation that was not asked for.
+	// Skipped is true for a mutation that was not asked for, and for a subscription.
 	Skipped bool `json:"skipped"`
+
+	isSubscription bool
 }
 
 // Operation is all the runs of one operation.
@@ -125,7 +127,7 @@ func (s Seconds) String() string {
 func newReport(s *Suite) *Report {
 	r := &Report{Upstreams: s.subject.Upstreams, Operations: []*Operation{}, Scenarios: []*Scenario{}}
 	for _, op := range s.operations {
-		r.Operations = append(r.Operations, &Operation{Origin: Origin{Name: op.Name, File: op.At().File, Line: op.At().Line}})
+		r.Operations = append(r.Operations, &Operation{Origin: Origin{Name: op.Name, File: op.At().File, Line: op.At().Line, isSubscription: op.IsSubscription()}})
 	}
 	for _, sc := range s.scenarios {
 		r.Scenarios = append(r.Scenarios, &Scenario{Origin: Origin{Name: sc.Name, File: sc.source.file, Line: sc.source.node.Line}})

@@ -74,7 +74,7 @@ func (s *Suite) Run(ctx context.Context, options Options) *Report {
 	if options.Mutations {
 		r.warnOfMutations()
 	}
-	r.drill(ctx, report, "queries", func(op *operation.Operation) bool { return !op.IsMutation() }, r.together)
+	r.drill(ctx, report, "queries", func(op *operation.Operation) bool { return !op.IsMutation() && !op.IsSubscription() }, r.together)
 	if options.Mutations {
 		r.drill(ctx, report, "mutations", (*operation.Operation).IsMutation, r.inTurn)
 	}

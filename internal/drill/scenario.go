@@ -146,6 +146,10 @@ func (l *loader) bind(sc *scenario) {
 	if def == nil {
 		return
 	}
+	if def.Operation == ast.Subscription {
+		l.problems.Addf(sc.source.key("operation").at(), "a drill cannot cause a subscription's events; name a query or a mutation")
+		return
+	}
 	var given operation.Variables
 	if sc.Variables == "" {
 		given = l.reader.VariablesBeside(sc.doc)

@@ -10,7 +10,10 @@ import (
 	"text/tabwriter"
 )
 
-const skippedMutation = "skipped: a mutation runs only with --mutations"
+const (
+	skippedMutation     = "skipped: a mutation runs only with --mutations"
+	skippedSubscription = "skipped: a subscription is never drilled"
+)
 
 // WriteTable writes the report for a person, and ends with the verdict.
 func (r *Report) WriteTable(w io.Writer) error {
@@ -42,8 +45,12 @@ func writeRows(out *bytes.Buffer, rows [][]string) {
 
 func (r *Report) writeOperations(out *bytes.Buffer) {
 	rows := [][]string{append([]string{"OPERATION", "healthy"}, r.Upstreams...)}
-	var skipped []string
+	var skipped, subscriptions []string
 	for _, op := range r.Operations {
+		if op.isSubscription {
+			subscriptions = append(subscriptions, op.Name)
+			continue
+		}
 		if op.Skipped {
 			skipped = append(skipped, op.Name)
 			continue
@@ -60,6 +67,9 @@ func (r *Report) writeOperations(out *bytes.Buffer) {
 	}
 	if skipped != nil {
 		fmt.Fprintf(out, "Mutations skipped, for want of --mutations: %s\n\n", strings.Join(skipped, ", "))
+	}
+	if subscriptions != nil {
+		fmt.Fprintf(out, "Subscriptions skipped, since a drill cannot cause their events: %s\n\n", strings.Join(subscriptions, ", "))
 	}
 }
 

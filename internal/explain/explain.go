@@ -85,6 +85,9 @@ func explain(op *operation.Operation, problems *problem.List) string {
 			writeNulls(&out, op, upstream)
 		}
 	}
+	if op.IsSubscription() {
+		out.WriteString("\nThe first call is a stream, and its failure ends the subscription. Any others are made for each event.\n")
+	}
 	if undecided != nil {
 		fmt.Fprintf(&out, "\nWith no value for %s, fields that @skip or @include may leave out are shown.\n", strings.Join(undecided, ", "))
 	}

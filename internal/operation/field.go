@@ -59,6 +59,8 @@ func (f *Field) Children() []*Field {
 		own = public.Types[f.Def.Type.Name()]
 	} else if f.op.IsMutation() {
 		own = public.Mutation
+	} else if f.op.IsSubscription() {
+		own = public.Subscription
 	}
 	var children []*Field
 	for _, member := range f.op.Schema.Members(own) {

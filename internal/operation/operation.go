@@ -16,7 +16,7 @@ import (
 	"github.com/breakwater-graphql/breakwater/schema"
 )
 
-// Operation is one query or mutation, with all that it takes to send it.
+// Operation is one query, mutation or subscription, with all that it takes to send it.
 type Operation struct {
 	// Name is that of the file, if the operation has none.
 	Name   string
@@ -32,6 +32,9 @@ type Operation struct {
 
 // IsMutation reports whether the operation is a mutation.
 func (op *Operation) IsMutation() bool { return op.Def.Operation == ast.Mutation }
+
+// IsSubscription reports whether the operation is a subscription.
+func (op *Operation) IsSubscription() bool { return op.Def.Operation == ast.Subscription }
 
 // At returns the line on which the operation begins.
 func (op *Operation) At() problem.Position { return LineOf(op.Def.Position) }
