@@ -17,7 +17,8 @@ func (s *session) carry(r *resolver, inputs []engine.Input) {
 	scope := s.newScope(engine.Input{})
 	s.keep(scope.doc)
 	for i := range inputs {
-		scope.Input = inputs[i]
+		input := &inputs[i]
+		scope.Input = *input
 		carried := scope.doc.Object()
 		for _, entry := range r.Carry {
 			scope.gap = nil
@@ -30,7 +31,7 @@ func (s *session) carry(r *resolver, inputs []engine.Input) {
 				carried.Set(string(name), inherited)
 			}
 		}
-		inputs[i].Carried = carried
+		input.Carried = carried
 	}
 }
 

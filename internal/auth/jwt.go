@@ -22,7 +22,7 @@ import (
 // CodeInvalidToken and CodeTokenExpired are the codes of a token that is refused.
 const (
 	CodeInvalidToken = "INVALID_TOKEN"
-	CodeTokenExpired = "TOKEN_EXPIRED" //nolint:gosec // not a credential
+	CodeTokenExpired = "TOKEN_EXPIRED"
 )
 
 const (
@@ -86,11 +86,11 @@ func (j *JWT) Authenticate(ctx context.Context, header http.Header) (*identity.I
 	if token != "" {
 		return j.verify(ctx, token)
 	}
-	cookie, missing := (&http.Request{Header: header}).Cookie(j.options.Cookie)
-	if missing != nil {
+	cookies := (&http.Request{Header: header}).CookiesNamed(j.options.Cookie)
+	if len(cookies) == 0 {
 		return nil, nil
 	}
-	id, err := j.verify(ctx, cookie.Value)
+	id, err := j.verify(ctx, cookies[0].Value)
 	if err != nil && err.Category == errmap.Unauthenticated {
 		return nil, nil
 	}

@@ -63,7 +63,7 @@ func respond(w http.ResponseWriter, media mediaType, status int, response *graph
 		header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	}
 	w.WriteHeader(status)
-	_, _ = w.Write(body) // only a client that has gone makes this fail
+	_, _ = w.Write(body) //nolint:gosec // it is JSON, and only a client that has gone makes this fail
 	if cap(whole) <= maxPooledBody {
 		*buffer = whole
 		bodies.Put(buffer)
