@@ -28,8 +28,8 @@ import (
 	example "github.com/breakwater-graphql/breakwater/examples/shop"
 )
 
-// rpc builds the handler of a method from its descriptor.
-type rpc func(protoreflect.MethodDescriptor) grpc.MethodHandler
+// rpc adds the handler of a method to its service.
+type rpc func(*grpc.ServiceDesc, protoreflect.MethodDescriptor)
 
 // serveGRPC serves the service that protoFile declares, with health checks and
 // reflection, until ctx ends.
@@ -40,9 +40,8 @@ func serveGRPC(ctx context.Context, listener net.Listener, protoFile string, rpc
 	}
 	service := file.Services().Get(0)
 	description := &grpc.ServiceDesc{ServiceName: string(service.FullName())}
-	for name, build := range rpcs {
-		description.Methods = append(description.Methods,
-			grpc.MethodDesc{MethodName: string(name), Handler: build(service.Methods().ByName(name))})
+	for name, add := range rpcs {
+		add(description, service.Methods().ByName(name))
 	}
 	server := grpc.NewServer()
 	server.RegisterService(description, nil)
@@ -94,26 +93,47 @@ func registerReflection(server *grpc.Server, file protoreflect.FileDescriptor) e
 // unary lets a handler use plain structs in place of generated code: they
 // cross to and from protobuf by the proto3 JSON mapping.
 func unary[Request, Reply any](handle func(Request) (Reply, error)) rpc {
-	return func(method protoreflect.MethodDescriptor) grpc.MethodHandler {
-		return func(_ any, _ context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
-			in, out := dynamicpb.NewMessage(method.Input()), dynamicpb.NewMessage(method.Output())
-			if err := decode(in); err != nil {
-				return nil, err
-			}
+	return func(service *grpc.ServiceDesc, method protoreflect.MethodDescriptor) {
+		handler := func(_ any, _ context.Context, receive func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
 			var request Request
-			if err := fromMessage(in, &request); err != nil {
+			if err := readRequest(method, receive, &request); err != nil {
 				return nil, err
 			}
 			reply, err := handle(request)
 			if err != nil {
 				return nil, err
 			}
-			return out, toMessage(reply, out)
+			return newReply(method, reply)
 		}
+		service.Methods = append(service.Methods, grpc.MethodDesc{MethodName: string(method.Name()), Handler: handler})
 	}
 }
 
-func fromMessage(message *dynamicpb.Message, target any) error {
+// streaming is unary for a method that streams its replies.
+func streaming[Request, Reply any](handle func(ctx context.Context, request Request, send func(Reply) error) error) rpc {
+	return func(service *grpc.ServiceDesc, method protoreflect.MethodDescriptor) {
+		handler := func(_ any, stream grpc.ServerStream) error {
+			var request Request
+			if err := readRequest(method, stream.RecvMsg, &request); err != nil {
+				return err
+			}
+			return handle(stream.Context(), request, func(reply Reply) error {
+				message, err := newReply(method, reply)
+				if err != nil {
+					return err
+				}
+				return stream.SendMsg(message)
+			})
+		}
+		service.Streams = append(service.Streams, grpc.StreamDesc{StreamName: string(method.Name()), Handler: handler, ServerStreams: true})
+	}
+}
+
+func readRequest(method protoreflect.MethodDescriptor, receive func(any) error, target any) error {
+	message := dynamicpb.NewMessage(method.Input())
+	if err := receive(message); err != nil {
+		return err
+	}
 	data, err := protojson.Marshal(message)
 	if err != nil {
 		return err
@@ -121,12 +141,13 @@ func fromMessage(message *dynamicpb.Message, target any) error {
 	return json.Unmarshal(data, target)
 }
 
-func toMessage(source any, message *dynamicpb.Message) error {
+func newReply(method protoreflect.MethodDescriptor, source any) (*dynamicpb.Message, error) {
 	data, err := json.Marshal(source)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return protojson.Unmarshal(data, message)
+	message := dynamicpb.NewMessage(method.Output())
+	return message, protojson.Unmarshal(data, message)
 }
 
 // richStatus is a gRPC error whose ErrorInfo gives reason.

@@ -3,12 +3,15 @@ package shop
 import (
 	"context"
 	"net"
+	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
 )
+
+const saleInterval = time.Second
 
 type stockRequest struct {
 	SKU string `json:"sku"`
@@ -20,7 +23,10 @@ type stock struct {
 }
 
 func serveInventory(ctx context.Context, listener net.Listener) error {
-	return serveGRPC(ctx, listener, "inventory.proto", map[protoreflect.Name]rpc{"GetStock": unary(getStock)})
+	return serveGRPC(ctx, listener, "inventory.proto", map[protoreflect.Name]rpc{
+		"GetStock":   unary(getStock),
+		"WatchStock": streaming(watchStock),
+	})
 }
 
 func getStock(request stockRequest) (stock, error) {
@@ -34,4 +40,22 @@ func getStock(request stockRequest) (stock, error) {
 			&errdetails.RetryInfo{RetryDelay: durationpb.New(warehouseRetryDelay)})
 	}
 	return stock{SKU: item.SKU, Remaining: item.stock}, nil
+}
+
+// watchStock makes its sales up, and they count only within the stream.
+func watchStock(ctx context.Context, request stockRequest, send func(stock) error) error {
+	level, err := getStock(request)
+	if err != nil {
+		return err
+	}
+	for ; ; level.Remaining-- {
+		if err := send(level); err != nil || level.Remaining == 0 {
+			return err
+		}
+		select {
+		case <-time.After(saleInterval):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
