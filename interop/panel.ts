@@ -46,6 +46,23 @@ async function standingFaults(): Promise<string[]> {
   return ((await response.json()) as { faults: string[] }).faults;
 }
 
+async function streams(): Promise<void> {
+  const shown = (text: RegExp) => page.locator(".result-window .CodeMirror", { hasText: text }).waitFor();
+  // GraphiQL is slow to notice a new name, so these keep that of the opening query.
+  const deferred = page.waitForResponse((r) => r.headers()["content-type"]?.startsWith("multipart/mixed") === true);
+  await run(`query Welcome { product(sku: "rope") { name ... @defer { stock } } }`);
+  await deferred;
+  await shown(/Mooring rope.*"stock": 140/);
+
+  await run(`subscription Welcome { stockChanged(sku: "compass") { remaining product { name } } }`);
+  await shown(/"remaining": 2\d.*Hand compass/);
+  await screenshot("subscription");
+  await button("Stop").click();
+  await run(`subscription Welcome { stockChanged(sku: "anchor") { remaining } }`);
+  await shown(/STOCK_DOWN/);
+  assert.equal(pageErrors.splice(0).length, 1, "GraphiQL logs the failed stream, and nothing else");
+}
+
 async function outage(): Promise<void> {
   const inventory = card("inventory");
   await inventory.getByText("breaker closed").first().waitFor();
@@ -128,7 +145,7 @@ async function production(): Promise<void> {
 }
 
 try {
-  const scenario = { outage, markup, production }[scenarioName];
+  const scenario = { outage, markup, production, streams }[scenarioName];
   assert.ok(scenario, `there is no scenario ${scenarioName}`);
   await page.goto(pageURL);
   await page.locator(".graphiql-query-editor .CodeMirror-code").waitFor();

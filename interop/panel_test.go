@@ -20,6 +20,10 @@ func TestThePanelShowsHundredsOfCallsAndTheirMarkupAsText(t *testing.T) {
 	workPanel(t, "markup", "dev", "-c", markupProject(t))
 }
 
+func TestGraphiQLRunsDeferredFieldsAndSubscriptions(t *testing.T) {
+	workPanel(t, "streams", "demo")
+}
+
 func TestServeHasNoPanel(t *testing.T) {
 	workPanel(t, "production", "serve", "-c", markupProject(t))
 }

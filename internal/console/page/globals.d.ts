@@ -5,6 +5,7 @@ declare const ReactDOM: typeof import("react-dom/client");
 declare const GraphiQL: typeof import("graphiql").GraphiQL & {
   createFetcher(options: {
     url: string;
+    subscriptionUrl?: string;
     enableIncrementalDelivery: boolean;
   }): import("graphiql").GraphiQLProps["fetcher"];
   GraphQL: typeof import("graphql");

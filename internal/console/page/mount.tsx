@@ -1,7 +1,6 @@
 import type { GraphiQLProps } from "graphiql";
 import type { ReactNode } from "react";
-
-export const fetcher = GraphiQL.createFetcher({ url: "graphql", enableIncrementalDelivery: false });
+import { fetchWhole, withStreams } from "./fetcher.js";
 
 /** Starts GraphiQL, with any additions to its header and to the foot of its result. */
 export function mount(props: Partial<GraphiQLProps> = {}, header?: ReactNode, footer?: ReactNode): void {
@@ -11,11 +10,11 @@ export function mount(props: Partial<GraphiQLProps> = {}, header?: ReactNode, fo
   }
   ReactDOM.createRoot(root).render(
     <GraphiQL
-      fetcher={fetcher}
       defaultQuery={root.dataset.query === "" ? undefined : root.dataset.query}
       inputValueDeprecation
       schemaDescription
       {...props}
+      fetcher={withStreams(props.fetcher ?? fetchWhole)}
     >
       <GraphiQL.Logo>{header}Breakwater</GraphiQL.Logo>
       {footer !== undefined && <GraphiQL.Footer>{footer}</GraphiQL.Footer>}

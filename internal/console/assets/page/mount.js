@@ -1,11 +1,11 @@
-export const fetcher = GraphiQL.createFetcher({ url: "graphql", enableIncrementalDelivery: false });
+import { fetchWhole, withStreams } from "./fetcher.js";
 /** Starts GraphiQL, with any additions to its header and to the foot of its result. */
 export function mount(props = {}, header, footer) {
     const root = document.getElementById("console");
     if (root === null) {
         throw new Error("the page has no #console element");
     }
-    ReactDOM.createRoot(root).render(React.createElement(GraphiQL, { fetcher: fetcher, defaultQuery: root.dataset.query === "" ? undefined : root.dataset.query, inputValueDeprecation: true, schemaDescription: true, ...props },
+    ReactDOM.createRoot(root).render(React.createElement(GraphiQL, { defaultQuery: root.dataset.query === "" ? undefined : root.dataset.query, inputValueDeprecation: true, schemaDescription: true, ...props, fetcher: withStreams(props.fetcher ?? fetchWhole) },
         React.createElement(GraphiQL.Logo, null,
             header,
             "Breakwater"),

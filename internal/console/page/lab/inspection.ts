@@ -1,5 +1,5 @@
 import type { GraphiQLProps } from "graphiql";
-import { fetcher } from "../mount.js";
+import { fetchWhole } from "../fetcher.js";
 import { Store } from "./store.js";
 
 export interface Failure {
@@ -56,7 +56,7 @@ export const latestInspection = new Store<Inspection | undefined>(undefined);
 /** Sends the last query again. A mutation is never kept here. */
 export const repeatLastQuery = new Store<(() => unknown) | undefined>(undefined);
 
-const send: (...request: Parameters<GraphiQLProps["fetcher"]>) => unknown = fetcher;
+const send: (...request: Parameters<GraphiQLProps["fetcher"]>) => unknown = fetchWhole;
 let requests = 0;
 
 /** Asks for `extensions.inspect`, and moves it from the result to `latestInspection`. */

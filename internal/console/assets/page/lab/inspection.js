@@ -1,9 +1,9 @@
-import { fetcher } from "../mount.js";
+import { fetchWhole } from "../fetcher.js";
 import { Store } from "./store.js";
 export const latestInspection = new Store(undefined);
 /** Sends the last query again. A mutation is never kept here. */
 export const repeatLastQuery = new Store(undefined);
-const send = fetcher;
+const send = fetchWhole;
 let requests = 0;
 /** Asks for `extensions.inspect`, and moves it from the result to `latestInspection`. */
 export const inspectingFetcher = async (params, options) => {
