@@ -4,6 +4,13 @@
 CONSOLE := internal/console
 NPM := node_modules/.package-lock.json
 NPM_BIN := node_modules/.bin
+STOREFRONT := examples/storefront
+CLIENTS := interop/clients
+# These two have packages of their own, so that `make demo` need not install them.
+STOREFRONT_NPM := $(STOREFRONT)/$(NPM)
+CLIENTS_NPM := $(CLIENTS)/$(NPM)
+NPM_CI := npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier
+NPM_RUN := npm run --silent --no-update-notifier --prefix
 VENV := bin/venv
 PIP := $(VENV)/requirements.txt
 
@@ -11,7 +18,7 @@ PIP := $(VENV)/requirements.txt
 # no C compiler.
 RACE ?= $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
 
-.PHONY: all build demo test lint lint-go lint-ts lint-python interop bench page clean
+.PHONY: all build demo storefront storefront-types test lint lint-go lint-ts lint-python interop bench page clean
 .NOTPARALLEL:
 
 all: lint test interop
@@ -21,6 +28,12 @@ build: $(CONSOLE)/assets/npm
 
 demo: build
 	bin/gateway demo
+
+storefront: build $(STOREFRONT_NPM)
+	bin/gateway demo & trap "kill $$! 2>/dev/null" EXIT; $(NPM_RUN) $(STOREFRONT) start
+
+storefront-types: bin/storefront-types.ts
+	cp $< $(STOREFRONT)/src/generated.ts
 
 test:
 	$(if $(RACE),,$(warning testing without the race detector, which needs a C compiler))
@@ -33,9 +46,12 @@ lint-go:
 	golangci-lint run
 	cd bench/gotools && golangci-lint run
 
-lint-ts: $(NPM)
+lint-ts: $(NPM) $(CLIENTS_NPM) bin/storefront-types.ts
 	$(NPM_BIN)/eslint --max-warnings 0
 	$(NPM_BIN)/tsc -p interop --noEmit
+	$(NPM_BIN)/tsc -p $(CLIENTS) --noEmit
+	$(NPM_BIN)/tsc -p $(STOREFRONT)
+	@diff -u $(STOREFRONT)/src/generated.ts bin/storefront-types.ts || { echo 'The generated types are stale: run `make storefront-types`.' >&2; exit 1; }
 	rm -rf bin/page
 	$(NPM_BIN)/tsc -p $(CONSOLE)/page --outDir bin/page
 	@diff -ru $(CONSOLE)/assets/page bin/page || { echo 'The compiled page is stale: run `make page`.' >&2; exit 1; }
@@ -45,8 +61,10 @@ lint-python: $(PIP)
 	$(VENV)/bin/ruff format --no-cache --check interop
 
 # Needs chromium, docker-compose, nginx, prometheus and temporal on PATH.
-interop: $(CONSOLE)/assets/npm $(NPM) $(PIP)
+interop: $(CONSOLE)/assets/npm $(NPM) $(CLIENTS_NPM) $(STOREFRONT_NPM) $(PIP)
 	$(NPM_BIN)/tsc -p interop
+	$(NPM_BIN)/tsc -p $(CLIENTS)
+	$(NPM_RUN) $(STOREFRONT) build
 	go test -tags interop -count 1 ./interop/...
 
 # Takes some minutes, and wants a quiet machine. `make bench BENCH=limits` takes
@@ -68,9 +86,19 @@ page: $(NPM)
 
 clean:
 	rm -rf bin node_modules interop/dist $(CONSOLE)/assets/npm
+	rm -rf $(CLIENTS)/node_modules $(CLIENTS)/dist $(STOREFRONT)/node_modules $(STOREFRONT)/dist
 
 $(NPM): package.json package-lock.json
-	npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier
+	$(NPM_CI)
+
+%/$(NPM): %/package.json %/package-lock.json
+	cd $* && $(NPM_CI)
+
+.PHONY: bin/storefront-types.ts
+bin/storefront-types.ts: $(STOREFRONT_NPM)
+	mkdir -p bin
+	go run ./cmd/gateway schema -c examples/shop/gateway.yaml > bin/shop.graphql
+	node $(STOREFRONT)/generate.js bin/shop.graphql > $@
 
 $(PIP): interop/services/requirements.txt
 	python3 -m venv --clear $(VENV)
