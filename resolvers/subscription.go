@@ -53,7 +53,7 @@ func (set *Set) Subscribe(ctx context.Context, headers http.Header, binding *sch
 
 // Do is an attempt at opening the stream, which outlives the attempt's context.
 func (s *subscription) Do(ctx context.Context, call *upstreams.Call, attempt upstreams.Attempt) (*value.Doc, *errmap.Error) {
-	lasting, abandon := context.WithCancel(s.ctx) //nolint:govet // it ends with s.ctx
+	lasting, abandon := context.WithCancel(s.ctx) // or it ends with s.ctx
 	stop := context.AfterFunc(ctx, abandon)
 	replies, err := s.resolver.streamer.Open(lasting, call, attempt)
 	if !stop() {

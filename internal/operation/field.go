@@ -55,11 +55,12 @@ func (f *Field) IsLeaf() bool { return len(f.nodes[0].SelectionSet) == 0 }
 func (f *Field) Children() []*Field {
 	public := f.op.Schema.Public
 	own := public.Query
-	if f.Def != nil {
+	switch {
+	case f.Def != nil:
 		own = public.Types[f.Def.Type.Name()]
-	} else if f.op.IsMutation() {
+	case f.op.IsMutation():
 		own = public.Mutation
-	} else if f.op.IsSubscription() {
+	case f.op.IsSubscription():
 		own = public.Subscription
 	}
 	var children []*Field

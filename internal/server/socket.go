@@ -84,7 +84,7 @@ func (t sockets) Do(w http.ResponseWriter, r *http.Request, executor graphql.Gra
 	}
 	helpers.Go(func() { every(ctx, keepAlive, func() { s.ping(ctx) }) })
 	helpers.Go(s.closeInTime)
-	for s.handle(s.read(ctx)) { //nolint:revive // handle does the work
+	for s.handle(s.read(ctx)) {
 	}
 }
 
