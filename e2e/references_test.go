@@ -38,6 +38,23 @@ func TestReferences(t *testing.T) {
 	})
 }
 
+func TestAnOmittedArgumentCannotWidenACall(t *testing.T) {
+	overBoth(t, func(t *testing.T, s *service) {
+		s.on("Get", harness.JSON(`{"id":"1"}`))
+		s.on("Other", harness.Func(echoNote))
+		g := s.start(`
+			type Query { item: Item @read(Get) }
+			type Item {
+			  owned(q: String): String @read(Other, {note: "{$parent.id}:{$args.q}"}, select: "name")
+			  tenant(q: String): String @read(Other, {note: "{$args.q}:{$headers.x-tenant}"}, select: "name")
+			}`)
+		const needsQ = `{"category":"INVALID_ARGUMENT","violations":[{"field":"q","message":"must be given"}]}`
+		g.Query(t, `{ item { owned tenant } }`, "X-Tenant", "acme").Want(`{"item":{"owned":null,"tenant":null}}`, needsQ, needsQ)
+		s.TakeCalls(t, 1)
+		g.Query(t, `{ item { owned(q: "a") tenant(q: "b") } }`, "X-Tenant", "acme").Want(`{"item":{"owned":"1:a","tenant":"b:acme"}}`)
+	})
+}
+
 func TestANullParentValueMakesNoCall(t *testing.T) {
 	overBoth(t, func(t *testing.T, s *service) {
 		s.on("List", harness.JSON(`{"items":[{"ownerId":null},{},{"ownerId":"","number":0}]}`))

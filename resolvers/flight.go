@@ -56,7 +56,7 @@ func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *e
 	if err = r.encode(scope, &f.call); err != nil {
 		return nil, false, err
 	}
-	if scope.gap != nil { // the claim would be lost with it, and the call unfiltered
+	if scope.gap != nil { // the call would go out unfiltered
 		return nil, false, r.invalidValue(scope.gap, scope.gap.Path.String(), "must be given")
 	}
 	if err = s.allowance.spendBytes(len(f.call.Target) + len(f.call.Body)); err != nil {

@@ -21,7 +21,7 @@ type scope struct {
 	snakeMasks bool
 	headers    http.Header
 	identity   *identity.Identity
-	// gap is a reference for want of which a text that holds a claim was left out.
+	// gap is a reference for want of which a text that the call needs was left out.
 	gap *schema.Reference
 	// doc holds what evaluation builds.
 	doc *value.Doc
@@ -122,7 +122,7 @@ func (s *scope) interpolate(text schema.Text) value.Value {
 		}
 		v := s.read(part.Reference)
 		if v.IsNil() {
-			if slices.ContainsFunc(schema.References(text), holdsClaim) {
+			if s.takesMoreWithIt(part.Reference, text) {
 				s.gap = part.Reference
 			}
 			return value.Value{}
@@ -130,6 +130,15 @@ func (s *scope) interpolate(text schema.Text) value.Value {
 		out = appendPlain(out, v, ",")
 	}
 	return s.doc.String(string(out))
+}
+
+// takesMoreWithIt reports whether to leave out text, for want of one reference,
+// would drop a value that may be all that narrows the call.
+func (s *scope) takesMoreWithIt(missing *schema.Reference, text schema.Text) bool {
+	isArgument := missing.Source == schema.Args || missing.Source == schema.Carried
+	return slices.ContainsFunc(schema.References(text), func(r *schema.Reference) bool {
+		return r.HoldsClaim || isArgument && r.Source != schema.Args && !s.read(r).IsNil()
+	})
 }
 
 // appendPlain appends a value where there is room only for text: a list's items

@@ -133,10 +133,11 @@ func (m *queryMaker) operation() string {
 	if m.IntN(4) == 0 {
 		kind, root = "mutation", m.schema.Mutation
 	}
-	body := m.selectionSet(root, 4)
+	parts := []string{m.selectionSet(root, 4)}
 	for i, fragment := range m.fragments {
-		body += fmt.Sprintf("\nfragment F%d on %s %s", i, fragment.on.Name, fragment.text)
+		parts = append(parts, fmt.Sprintf("fragment F%d on %s %s", i, fragment.on.Name, fragment.text))
 	}
+	body := strings.Join(parts, "\n")
 	var used []string
 	for _, variable := range []string{"$a: Boolean!", "$b: Boolean!", "$n: Int"} {
 		if strings.Contains(body, variable[:2]) {
