@@ -33,7 +33,7 @@ func TestTheGraphQLHTTPAuditPasses(t *testing.T) {
 }
 
 func TestRealClients(t *testing.T) {
-	for _, script := range []string{"apollo", "urql", "subscriptions"} {
+	for _, script := range []string{"apollo", "urql", "transports", "subscriptions"} {
 		t.Run(script, func(t *testing.T) {
 			run(t, "node", "clients/dist/"+script+".js", startDemo(t)+"/graphql")
 		})
