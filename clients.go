@@ -2,6 +2,7 @@ package breakwater
 
 import (
 	"context"
+	"log/slog"
 	"reflect"
 	"slices"
 
@@ -21,7 +22,7 @@ type clients struct {
 
 // newClients keeps the fetched keys and the clients' buckets of running, which
 // may be nil, if their settings are the same.
-func newClients(c *config.Config, running *snapshot, problems *problem.List) (made clients) {
+func newClients(c *config.Config, running *snapshot, log *slog.Logger, problems *problem.List) (made clients) {
 	switch jwt := c.Auth.JWT; {
 	case jwt == nil:
 	case running != nil && !jwt.HasKeysFile() && reflect.DeepEqual(jwt, running.config.Auth.JWT):
@@ -29,6 +30,7 @@ func newClients(c *config.Config, running *snapshot, problems *problem.List) (ma
 	default:
 		made.jwt = auth.NewJWT(auth.JWTOptions{
 			Keys: keysOf(c, problems), Issuer: jwt.Issuer, Audience: jwt.Audience, Algorithms: jwt.Algorithms, Header: jwt.Header, Cookie: jwt.Cookie,
+			Log: log,
 		})
 	}
 	if limit := c.RateLimit; running != nil && limit == running.config.RateLimit {

@@ -40,7 +40,7 @@ func (g *Gateway) newSnapshot(f files, upstreams map[string]*upstream, problems 
 	s.users.Store(1)
 	var streaming context.Context
 	streaming, s.endStreams = context.WithCancel(g.streaming)
-	s.clients = newClients(f.config, g.current.Load(), problems)
+	s.clients = newClients(f.config, g.current.Load(), g.log, problems)
 	services := map[string]*resolvers.Upstream{}
 	for name, u := range upstreams {
 		u.link.holders.Add(1)

@@ -91,9 +91,11 @@ func TestFromAndNames(t *testing.T) {
 
 func TestAnExactNameWins(t *testing.T) {
 	s := overREST(t)
-	s.on("Get", harness.JSON(`{"owner_id":"snake","ownerId":"camel"}`))
-	s.start(`type Query { item: Item @read(Get) }  type Item { ownerId: ID  owner_id: ID }`).
-		Query(t, `{ item { ownerId owner_id } }`).Want(`{"item":{"ownerId":"camel","owner_id":"snake"}}`)
+	s.on("Get", harness.JSON(`{"owner_id":"snake","ownerId":"camel"}`), harness.JSON(`{"owner_id":"snake"}`), harness.JSON(`{"ownerId":"camel"}`))
+	g := s.start(`type Query { item: Item @read(Get) }  type Item { ownerId: ID  owner_id: ID }`)
+	for _, want := range []string{`"ownerId":"camel","owner_id":"snake"`, `"ownerId":null,"owner_id":"snake"`, `"ownerId":"camel","owner_id":null`} {
+		g.Query(t, `{ item { ownerId owner_id } }`).Want(`{"item":{` + want + `}}`)
+	}
 }
 
 func TestLargeIntegersKeepEveryDigit(t *testing.T) {

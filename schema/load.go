@@ -54,6 +54,7 @@ func Load(sources ...*ast.Source) (*Schema, problem.List) {
 		l.compile(use)
 	}
 	l.checkRoots()
+	l.separateTwins()
 	l.checkDefaults()
 	l.checkCarried()
 	l.traceClaims()

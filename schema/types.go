@@ -1,7 +1,11 @@
 package schema
 
 import (
+	"slices"
+
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
 // checkRoots requires a call for each root field, which has no parent to read.
@@ -33,6 +37,27 @@ func (l *loader) checkRoots() {
 			isPlaceholder := root == public.Query && len(l.schema.from[field]) > 0 && !field.Type.NonNull
 			if _, bound := l.schema.bindings[field]; !bound && !isPlaceholder && field.Name != "__schema" && field.Name != "__type" {
 				l.addf(field.Position, "%s.%s has nothing to get its value from; add @rest or @grpc", root.Name, field.Name)
+			}
+		}
+	}
+}
+
+// separateTwins keeps fields such as userName and user_name of one type from
+// reading each other's value when a reply lacks their own.
+func (l *loader) separateTwins() {
+	for _, def := range l.schema.Public.Types {
+		if def.Kind != ast.Object {
+			continue
+		}
+		plain := map[string]*ast.FieldDefinition{}
+		for _, field := range def.Fields {
+			if _, placed := l.schema.from[field]; !placed && l.schema.bindings[field] == nil {
+				plain[field.Name] = field
+			}
+		}
+		for name, field := range plain {
+			if slices.ContainsFunc(value.Spellings(name)[1:], func(other string) bool { return plain[other] != nil }) {
+				l.schema.from[field] = value.ExactKey(name)
 			}
 		}
 	}

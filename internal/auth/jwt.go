@@ -4,6 +4,7 @@ package auth
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -42,6 +43,8 @@ type JWTOptions struct {
 	Header string
 	// Cookie, if not empty, is read when the header has no token.
 	Cookie string
+	// Log is told when the keys cannot be renewed.
+	Log *slog.Logger
 }
 
 // JWT verifies clients' tokens. It is safe for concurrent use.
@@ -60,7 +63,7 @@ type verifiedToken struct {
 
 // NewJWT gets the keys when the first token arrives.
 func NewJWT(options JWTOptions) *JWT {
-	j := &JWT{options: options, keys: &keySource{get: options.Keys}}
+	j := &JWT{options: options, keys: &keySource{get: options.Keys, log: options.Log}}
 	for _, name := range options.Algorithms {
 		j.algorithms = append(j.algorithms, jose.SignatureAlgorithm(name))
 	}

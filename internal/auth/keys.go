@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -53,6 +54,7 @@ func (s *keySet) verify(token *jose.JSONWebSignature) (payload []byte, isSigned 
 // server harms only tokens of a key that is new.
 type keySource struct {
 	get      func(context.Context) ([]byte, error)
+	log      *slog.Logger
 	set      atomic.Pointer[keySet]
 	fetching singleflight.Group
 	// lastFetch is in Unix nanoseconds.
@@ -86,16 +88,24 @@ func (s *keySource) fetch(ctx context.Context) <-chan singleflight.Result {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), fetchTimeout)
 		defer cancel()
 		s.lastFetch.Store(time.Now().UnixNano())
-		text, err := s.get(ctx)
-		if old := s.set.Load(); err != nil || old != nil && bytes.Equal(old.text, text) {
-			return nil, err
-		}
-		keys, err := ParseKeys(text)
-		if err == nil {
-			s.set.Store(&keySet{keys, text})
+		err := s.replace(ctx)
+		if err != nil && s.set.Load() != nil { // the old keys go on serving, so nothing else shows it
+			s.log.Warn("cannot renew the keys of tokens", "cause", err)
 		}
 		return nil, err
 	})
+}
+
+func (s *keySource) replace(ctx context.Context) error {
+	text, err := s.get(ctx)
+	if old := s.set.Load(); err != nil || old != nil && bytes.Equal(old.text, text) {
+		return err
+	}
+	keys, err := ParseKeys(text)
+	if err == nil {
+		s.set.Store(&keySet{keys, text})
+	}
+	return err
 }
 
 // ParseKeys reads a JSON Web Key Set. As RFC 7517 asks, it passes over the keys

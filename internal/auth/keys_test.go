@@ -5,6 +5,8 @@ import (
 	"crypto/ed25519"
 	"encoding/json"
 	"errors"
+	"log/slog"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -20,7 +22,8 @@ func setWith(id string) ([]byte, error) {
 
 func TestOldKeysAreReplacedOnlyByNewOnes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		source := &keySource{get: func(context.Context) ([]byte, error) { return setWith("old") }}
+		var logged strings.Builder
+		source := &keySource{log: slog.New(slog.NewTextHandler(&logged, nil)), get: func(context.Context) ([]byte, error) { return setWith("old") }}
 		if _, err := source.renewed(t.Context()); err != nil {
 			t.Fatal(err)
 		}
@@ -35,6 +38,9 @@ func TestOldKeysAreReplacedOnlyByNewOnes(t *testing.T) {
 		}
 		source.get = func(context.Context) ([]byte, error) { return nil, errors.New("down") }
 		wantAfter(time.Hour, "old")
+		if !strings.Contains(logged.String(), "cause=down") {
+			t.Errorf("the log does not give the cause: %q", logged.String())
+		}
 		source.get = func(context.Context) ([]byte, error) { return setWith("new") }
 		wantAfter(maxKeyAge, "old")
 		wantAfter(time.Second, "new")

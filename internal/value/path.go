@@ -28,6 +28,9 @@ const (
 // Key returns the path to one member.
 func Key(name string) Path { return Path{{NewName(name), ByName}} }
 
+// ExactKey is [Key] for a name that matches no other spelling.
+func ExactKey(name string) Path { return Path{{&Name{spellings: []string{name}}, ByName}} }
+
 // InList reports whether the step can lead into a list.
 func (s Step) InList() bool { return s.Index >= 0 || s.Index == Last }
 

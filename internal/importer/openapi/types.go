@@ -215,7 +215,7 @@ var notAStep = regexp.MustCompile(`^$|[.\[\]{}]|^\$(args|parent|keys|headers|coo
 func (c *converter) outputFields(s *shape, keys []string, at use) []*model.Field {
 	var fields []*model.Field
 	var beyond []string
-	taken := model.Scope{}
+	taken, byKey := model.Scope{}, map[string]*model.Field{}
 	for _, key := range keys {
 		taken[key] = true
 	}
@@ -235,12 +235,15 @@ func (c *converter) outputFields(s *shape, keys []string, at use) []*model.Field
 		if i := slices.IndexFunc(spellings, func(name string) bool { return s.properties[name] != nil }); i < 0 || spellings[i] != key {
 			field.Directive = model.From(key)
 		}
+		fields, byKey[key] = append(fields, field), field
+	}
+	isOwnName := func(key string) bool { return byKey[key] != nil && byKey[key].Name == key && byKey[key].Directive == nil }
+	for key, field := range byKey {
 		for _, other := range value.Spellings(key)[1:] {
-			if s.properties[other] != nil {
+			if s.properties[other] != nil && (!isOwnName(key) || !isOwnName(other)) {
 				field.Notes = append(field.Notes, fmt.Sprintf("reads %q from a reply that lacks %q, since the gateway takes them for one name", other, key))
 			}
 		}
-		fields = append(fields, field)
 	}
 	if s.hasExtraKeys {
 		beyond = append(beyond, "holds the keys that the schema allows and does not name")
