@@ -299,7 +299,7 @@ func TestAnotherSiteCannotSetFaults(t *testing.T) {
 		harness.Header("Origin", "https://other.example"),
 		harness.Header("Origin", "null"),
 	} {
-		for method, status := range map[string]int{"PUT": 403, "DELETE": 403, "POST": 404, "OPTIONS": 404} {
+		for method, status := range map[string]int{"PUT": 403, "DELETE": 403, "POST": 405, "OPTIONS": 405} {
 			answer := g.Do(t, method, "/dev/faults", header, "store=hang")
 			wantEqual(t, method, answer.Status, status)
 			wantEqual(t, "the allowed origin", answer.Header.Get("Access-Control-Allow-Origin"), "")

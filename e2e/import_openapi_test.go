@@ -24,7 +24,7 @@ func TestImportedParametersKeepTheirStyles(t *testing.T) {
 		pipes: [5, 6], pageSize: 7, deep: {min: 8}, spread: {min: 9}, xIds: [10, 11]) }`).Want(`{"styles": true}`)
 	call := service.TakeCalls(t, 1)[0]
 	wantEqual(t, "target", call.Target,
-		"/v2/styles/9007199254740993%2C2/$all/a%20b/c/x.l;matrix=m?plain=1&plain=2&commas=3,4&pipes=5%7C6&page[size]=7&deep[min]=8&min=9")
+		"/v2/styles/9007199254740993,2/$all/a%20b/c/x.l;matrix=m?plain=1&plain=2&commas=3,4&pipes=5%7C6&page[size]=7&deep[min]=8&min=9")
 	wantEqual(t, "header", call.Header.Get("X-Ids"), "10,11")
 
 	gateway.Query(t, `mutation { login(userName: "a&b", ids: [1, 2], tags: [3, 4], once: 5, meta: {min: 6}) }`).Want(`{"login": true}`)

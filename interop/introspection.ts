@@ -8,6 +8,7 @@ import {
   buildClientSchema,
   buildSchema,
   getIntrospectionQuery,
+  GraphQLSchema,
   lexicographicSortSchema,
   parse,
   printSchema,
@@ -15,7 +16,6 @@ import {
   validateSchema,
   visit,
   type FormattedExecutionResult,
-  type GraphQLSchema,
   type IntrospectionQuery,
 } from "graphql";
 
@@ -52,6 +52,11 @@ function validateAndPrint(schema: GraphQLSchema): string {
 const [endpoint, sourceSDL, publicSDL] = process.argv.slice(2);
 assert.ok(endpoint && sourceSDL && publicSDL, "usage: introspection.js ENDPOINT SOURCE_SDL PUBLIC_SDL");
 
-const introspected = validateAndPrint(await introspect(endpoint));
-assert.equal(introspected, validateAndPrint(withoutBindings(sourceSDL)));
-assert.equal(introspected, validateAndPrint(buildSchema(publicSDL)));
+const introspected = await introspect(endpoint);
+assert.equal(validateAndPrint(introspected), validateAndPrint(buildSchema(publicSDL)));
+
+// The gateway adds one directive to what it was given.
+const config = introspected.toConfig();
+const directives = config.directives.filter(({ name }) => name !== "defer");
+assert.equal(directives.length, config.directives.length - 1);
+assert.equal(validateAndPrint(new GraphQLSchema({ ...config, directives })), validateAndPrint(withoutBindings(sourceSDL)));

@@ -4,6 +4,7 @@
 package schema
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -64,6 +65,13 @@ func (s *Schema) SDL() string {
 		// FormatSchema would drop its description, and often all of it.
 		f.FormatSchemaDocument(s.definition)
 		types.Query, types.Mutation, types.Subscription, types.SchemaDirectives = nil, nil, nil, nil
+	}
+	if builtIn := types.Directives["defer"]; builtIn != nil {
+		// The formatter leaves out what is built in, but clients' tools do not know @defer.
+		declared := *builtIn
+		declared.Position = &ast.Position{Src: &ast.Source{}}
+		types.Directives = maps.Clone(types.Directives)
+		types.Directives["defer"] = &declared
 	}
 	f.FormatSchema(&types)
 	return sdl.String()
