@@ -68,7 +68,8 @@ func TestPublicSchemaHasNothingOfTheGateway(t *testing.T) {
 		t.Fatal(problems)
 	}
 	want := "type Batch {\n  city: String @deprecated(reason: \"moved\")\n}\nscalar JSON\ntype Query {\n  a: JSON\n  b: Batch\n}\n"
-	if got := s.SDL(); got != want {
+	got := s.SDL()
+	if directives, types, _ := strings.Cut(got, "INLINE_FRAGMENT\n"); types != want || strings.Count(directives, "directive @") != 1 || !strings.Contains(directives, "directive @defer(") {
 		t.Errorf("got\n%s", got)
 	}
 }
