@@ -237,7 +237,9 @@ func (c *converter) outputFields(s *shape, keys []string, at use) []*model.Field
 		}
 		fields, byKey[key] = append(fields, field), field
 	}
-	isOwnName := func(key string) bool { return byKey[key] != nil && byKey[key].Name == key && byKey[key].Directive == nil }
+	isOwnName := func(key string) bool {
+		return byKey[key] != nil && byKey[key].Name == key && byKey[key].Directive == nil
+	}
 	for key, field := range byKey {
 		for _, other := range value.Spellings(key)[1:] {
 			if s.properties[other] != nil && (!isOwnName(key) || !isOwnName(other)) {
