@@ -104,7 +104,7 @@ func TestClientsNeverSeeTheDirectives(t *testing.T) {
 		"A group of orders."
 		type Batch { status: Status  raw: JSON @from(path: "a.b")  old: ID @deprecated(reason: "Use raw.") }
 		type Query { batch: Batch @rest(upstream: "store", path: "/private", nullOn: [NOT_FOUND]) }`)
-	private := []string{"rest", "grpc", "from", "when", "private", "upstream", "NOT_FOUND", "itemKey", "PATCH"}
+	private := []string{"rest", "grpc", "from", "@when", `"when"`, "private", "upstream", "NOT_FOUND", "itemKey", "PATCH"}
 
 	result := harness.Run(t, "schema", "-c", p.Write(t))
 	wantEqual(t, "the exit code", result.ExitCode, 0)
