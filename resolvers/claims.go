@@ -34,8 +34,6 @@ func (r *resolver) refusal(id *identity.Identity) *errmap.Error {
 	return r.unusable
 }
 
-func holdsClaim(r *schema.Reference) bool { return r.HoldsClaim }
-
 // isBlank reports whether v has nothing in it but nulls and white space.
 func isBlank(v value.Value) bool {
 	for item := range v.Items() {

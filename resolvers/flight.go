@@ -4,7 +4,6 @@ import (
 	"context"
 	"hash/maphash"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -147,7 +146,7 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 
 // isPersonal reports whether a call carries something of who the client is.
 func (r *resolver) isPersonal(f *flight) bool {
-	return slices.ContainsFunc(r.references, holdsClaim) || len(r.claims) > 0 || r.headers.identifiesClient(f.client)
+	return r.usesClaims || r.headers.identifiesClient(f.client)
 }
 
 // blame keeps a refusal of the gateway's credentials from passing for one of the

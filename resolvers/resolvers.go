@@ -103,6 +103,8 @@ type resolver struct {
 	wrapsResponse bool
 	// claims are those that the field reads. It makes no call without them all.
 	claims []*schema.Reference
+	// usesClaims also counts the claims that reach the call through a carry.
+	usesClaims bool
 	// required are the values of the parent without which no call is made.
 	required []requirement
 	headers  headerRules
@@ -193,6 +195,7 @@ func (r *resolver) bind(services map[string]*Upstream, replies *replyCheck) (pro
 	}
 	r.wrapsResponse = !r.IsList() && r.schema.ReadsResponse(r.schema.Public.Types[r.Field.Type.Name()])
 	r.claims = slices.DeleteFunc(r.AllReferences(), func(c *schema.Reference) bool { return c.Source != schema.Claims })
+	r.usesClaims = len(r.claims) > 0 || slices.ContainsFunc(r.references, func(c *schema.Reference) bool { return c.HoldsClaim })
 	r.required = r.requirements()
 	replies.binding(r.Binding, reply, &problems)
 	return problems
