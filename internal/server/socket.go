@@ -93,6 +93,10 @@ func (s *socket) close(code websocket.StatusCode, reason string) bool {
 	return false
 }
 
+func (s *socket) closeForRestart() {
+	s.close(websocket.StatusServiceRestart, "the gateway is restarting")
+}
+
 // read returns false when the connection has ended.
 func (s *socket) read(ctx context.Context) (message value.Value, open bool) {
 	_, text, err := s.conn.Read(ctx)
@@ -131,7 +135,7 @@ func (s *socket) initialise(ctx context.Context) bool {
 		return s.close(closeSubprotocol, "use the subprotocol "+subprotocol)
 	}
 	defer time.AfterFunc(s.options.Streams.InitTimeout, func() { s.close(closeInitTimeout, "connection_init did not come in time") }).Stop()
-	defer context.AfterFunc(s.options.Streams.Life, func() { s.close(websocket.StatusServiceRestart, "the gateway is restarting") })()
+	defer context.AfterFunc(s.options.Streams.Life, s.closeForRestart)()
 	message, open := s.read(ctx)
 	for open && (messageType(message) == "ping" || messageType(message) == "pong") && s.handle(message, open) {
 		message, open = s.read(ctx)
@@ -186,7 +190,7 @@ func (s *socket) closeInTime() {
 	if err := expiry(ctx); err != nil {
 		s.close(closeForbidden, err.Message)
 	} else {
-		s.close(websocket.StatusServiceRestart, "the gateway is restarting")
+		s.closeForRestart()
 	}
 }
 
