@@ -41,6 +41,9 @@ test:
 
 lint: lint-go lint-ts lint-python
 
+# golangci-lint's cache holds absolute paths, so one that is shared replays another
+# checkout's findings, past the exclusions that match this one's paths.
+lint-go: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint-go:
 	go vet -tags interop ./...
 	golangci-lint run
