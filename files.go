@@ -34,7 +34,7 @@ func readFiles(path string, options Options) (f files, problems problem.List) {
 		sources = append(sources, &ast.Source{Name: file, Input: text})
 	}
 	var found problem.List
-	f.schema, found = schema.Load(sources...)
+	f.schema, found = schema.Load(schema.Options{Subgraph: f.config.Subgraph}, sources...)
 	if f.schema != nil && f.schema.NeedsIdentity != nil && f.config.Auth.JWT == nil {
 		problems.Addf(schema.Position(f.schema.NeedsIdentity), "this needs to know who the client is; add auth.jwt to the config")
 	}

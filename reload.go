@@ -77,6 +77,11 @@ func (g *Gateway) describeToLab(s *snapshot) {
 	for name, u := range s.upstreams {
 		protocols[name] = u.Protocol()
 	}
+	for _, b := range s.schema.Bindings {
+		if b.GraphQL != nil {
+			protocols[b.Upstream] = "GraphQL"
+		}
+	}
 	for _, dropped := range g.lab.Describe(s.schema, protocols) {
 		g.log.Info("dropped a fault whose target is gone", "fault", dropped.String())
 	}

@@ -76,7 +76,7 @@ func pageProblems(t *testing.T, page, text string) problem.List {
 		sources = append(sources, &ast.Source{Name: page, Input: block})
 	}
 	if sources != nil {
-		_, found := schema.Load(sources...)
+		_, found := schema.Load(schema.Options{}, sources...)
 		problems = append(problems, found...)
 	}
 	return problems

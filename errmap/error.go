@@ -97,3 +97,12 @@ func (e *Error) ForWrite() *Error {
 	write.Retryable = e.Retryable && !e.onlyDelayed && !write.OutcomeUnknown
 	return &write
 }
+
+// Worse picks the one of two failures that should speak for both: a fault of the
+// service before one of the caller, and otherwise the first. first may be nil.
+func Worse(first, second *Error) *Error {
+	if first == nil || first.Category.CallerFault() && !second.Category.CallerFault() {
+		return second
+	}
+	return first
+}

@@ -42,7 +42,7 @@ func (u Upstream) FromOwnFormat(status int, header http.Header, body []byte, rea
 	if !ok {
 		r = &report{
 			category:  httpCategory(status),
-			transient: status >= http.StatusInternalServerError && status != http.StatusNotImplemented,
+			transient: isTransientStatus(status),
 		}
 		switch {
 		case mediaType == problemMediaType:
@@ -56,8 +56,13 @@ func (u Upstream) FromOwnFormat(status int, header http.Header, body []byte, rea
 	r.readRetryAfter(header)
 	r.overlay(reading, header)
 
-	excerpt := clip(string(body[:min(len(body), maxCause+1)]), maxCause)
-	return u.classify(r, fmt.Errorf("HTTP %d: %s", status, excerpt))
+	return u.classify(r, fmt.Errorf("HTTP %d: %s", status, excerpt(body)))
+}
+
+func excerpt(body []byte) string { return clip(string(body[:min(len(body), maxCause+1)]), maxCause) }
+
+func isTransientStatus(status int) bool {
+	return status >= http.StatusInternalServerError && status != http.StatusNotImplemented
 }
 
 func httpCategory(status int) Category {

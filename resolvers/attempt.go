@@ -28,6 +28,9 @@ func (r *resolver) attempt(ctx context.Context, f *flight, attempt policy.Attemp
 	if err != nil {
 		err = r.redact(err, f)
 	}
+	if reply != nil && reply.HasFailures() {
+		r.vetFailures(reply, f)
+	}
 	observed.End(err)
 	record.Finish(err, injected.String())
 	return reply, err

@@ -31,7 +31,7 @@ type batcher struct {
 	*resolver
 	scope      scope
 	batches    []*batch
-	byRest     map[string]*batch
+	byRest     map[inputKey]*batch
 	wantedKeys []int
 	text       []byte
 	parts      []value.Value
@@ -41,7 +41,7 @@ func (s *session) resolveBatched(ctx context.Context, r *resolver, inputs []engi
 	b := &batcher{
 		resolver:   r,
 		scope:      *s.newScope(engine.Input{}),
-		byRest:     map[string]*batch{},
+		byRest:     map[inputKey]*batch{},
 		wantedKeys: make([]int, 0, len(inputs)),
 	}
 	s.keep(b.scope.doc)
@@ -71,7 +71,7 @@ func (s *session) resolveBatched(ctx context.Context, r *resolver, inputs []engi
 // want registers an input's keys, or else sets its result.
 func (b *batcher) want(input engine.Input, result *engine.Result) want {
 	var lacking bool
-	if result.Value, lacking = b.withoutCall(input); lacking {
+	if *result, lacking = b.withoutCall(input); lacking {
 		return want{}
 	}
 	b.scope.Input, b.parts = input, b.parts[:0]
@@ -102,17 +102,11 @@ func (b *batcher) want(input engine.Input, result *engine.Result) want {
 }
 
 func (b *batcher) batchFor(input engine.Input) *batch {
-	b.text = b.text[:0]
-	for _, r := range b.references {
-		if r.Source.Varies() {
-			v := b.scope.read(r)
-			b.text = v.AppendJSON(append(b.text, byte(v.Kind()))) // absent is not null
-		}
-	}
-	found := b.byRest[string(b.text)]
+	b.text = b.scope.appendVarying(b.text[:0], b.references)
+	found := b.byRest[inputKey{input.Subquery, string(b.text)}]
 	if found == nil {
 		found = &batch{input: input, indexOf: map[string]int{}}
-		b.byRest[string(b.text)] = found
+		b.byRest[inputKey{input.Subquery, string(b.text)}] = found
 		b.batches = append(b.batches, found)
 	}
 	return found

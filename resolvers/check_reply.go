@@ -104,7 +104,7 @@ func (c *replyCheck) readFields(object *ast.Definition, from place) {
 
 func (c *replyCheck) plainFields(object *ast.Definition) []*ast.FieldDefinition {
 	return slices.DeleteFunc(slices.Clone(object.Fields), func(f *ast.FieldDefinition) bool {
-		return c.schema.Binding(f) != nil || f.Name == "__schema" || f.Name == "__type"
+		return c.schema.Binding(f) != nil || c.schema.IsBuiltIn(object, f)
 	})
 }
 
@@ -129,6 +129,9 @@ func (c *replyCheck) finish() problem.List {
 }
 
 func (c *replyCheck) require(object *ast.Definition, at *ast.Position, reader string, path value.Path) {
+	if c.schema.IsRepresented(object, path) {
+		return
+	}
 	var err error
 	for _, source := range c.sources[object] {
 		if _, err = source.at(path); err == nil {

@@ -45,7 +45,7 @@ func (s *session) joinEach(ctx context.Context, r *resolver, inputs []engine.Inp
 	var refusal *errmap.Error
 	for i, input := range inputs {
 		var lacking, isNew bool
-		if results[i].Value, lacking = r.withoutCall(input); lacking {
+		if results[i], lacking = r.withoutCall(input); lacking {
 			continue
 		}
 		if results[i].Err = refusal; refusal != nil {

@@ -23,8 +23,9 @@ type flight struct {
 	client     http.Header
 	idempotent bool
 	// head came with the latest reply, if it was asked for.
-	head  atomic.Pointer[upstreams.Head]
-	done  sync.WaitGroup
+	head atomic.Pointer[upstreams.Head]
+	done sync.WaitGroup
+	// reply may stand beside err, if it says which of its parts are to blame.
 	reply value.Value
 	err   *errmap.Error
 	// staleAge is zero unless reply is an old one that stands in for a failure.
@@ -134,9 +135,12 @@ func (s *session) fly(ctx context.Context, r *resolver, f *flight) (err *errmap.
 			return tooMuch
 		}
 		s.keep(reply)
+		if f.reply = reply.Root; reply.HasFailures() {
+			r.observer.Failed(ctx, r.name, worstFailure(reply))
+		}
+	} else if err = r.blame(err, f); reply != nil {
+		s.keep(reply)
 		f.reply = reply.Root
-	} else {
-		err = r.blame(err, f)
 	}
 	if f.err = err; r.keepsStale() {
 		s.options.Stale.update(r, f, reply)

@@ -30,7 +30,7 @@ func (s *session) resolveInGo(ctx context.Context, r *resolver, inputs []engine.
 	indexOf := map[string]int{}
 	for i, input := range inputs {
 		var lacking bool
-		if results[i].Value, lacking = r.withoutCall(input); lacking {
+		if results[i], lacking = r.withoutCall(input); lacking {
 			continue
 		}
 		scope.Input = input
@@ -104,9 +104,7 @@ func (r *resolver) readGoCall(ctx context.Context, call goCall) []engine.Result 
 		if err = r.redact(err, f); !r.idempotent {
 			err = err.ForWrite()
 		}
-		if reported == nil || reported.Category.CallerFault() {
-			reported = err
-		}
+		reported = errmap.Worse(reported, err)
 		result := r.failed(r.withArgumentPaths(err))
 		result.Unrepeatable = !r.idempotent && err.OutcomeUnknown
 		results = append(results, result)

@@ -32,6 +32,14 @@ type matcher struct {
 	parts      []value.Value
 	// reported is a failure to log, beside any of the calls themselves.
 	reported *errmap.Error
+	// lost is a failure within the reply, which may have cost any key an item.
+	lost *errmap.Error
+}
+
+func (m *matcher) noteLoss(v value.Value) {
+	if err := errmap.From(v.Loss()); err != nil {
+		m.lost = errmap.Worse(m.lost, asRefusal(err))
+	}
 }
 
 func (m *matcher) failAll(err *errmap.Error) {
@@ -43,6 +51,9 @@ func (m *matcher) failAll(err *errmap.Error) {
 // add deals out one page. It returns false if that is unusable, and all has failed.
 func (m *matcher) add(reply value.Value) bool {
 	config := m.Batch
+	for _, failure := range reply.Failures() {
+		m.lost = errmap.Worse(m.lost, asRefusal(errmap.From(failure.Err)))
+	}
 	items, err := reply.Follow(m.Select)
 	if err == nil {
 		err = m.eachKeyed(items, config.ItemKey, m.addItem)
@@ -94,13 +105,16 @@ func (m *matcher) finish(unread *errmap.Error, staleAge time.Duration) {
 func (m *matcher) eachKeyed(collection value.Value, itemKey []value.Path, visit func(int, value.Value)) error {
 	switch kind := collection.Kind(); {
 	case collection.IsNil(): // many encoders leave out an empty list
+		m.noteLoss(collection)
 	case kind == value.List && itemKey != nil:
 		items, keyed := 0, 0
 		for item := range collection.Items() {
 			if m.visitByItemKey(item, itemKey, visit) {
 				keyed++
+			} else if err := errmap.From(item.Loss()); err != nil && err.Category != errmap.NotFound { // which a missing key is anyway
+				m.noteLoss(item)
 			}
-			if keyed == 0 && hasScalar(item) { // not just a stand-in for a missing one
+			if keyed == 0 && m.lost == nil && hasScalar(item) { // not just a stand-in for a missing one
 				items++
 			}
 		}
@@ -172,7 +186,7 @@ func (m *matcher) addItem(i int, item value.Value) {
 		for inner := range item.Items() {
 			found.items = append(found.items, inner)
 		}
-	case !item.IsNil():
+	case !item.IsNil() || item.Failures() != nil:
 		found.items = append(found.items, item)
 	}
 }
@@ -185,8 +199,6 @@ func (m *matcher) addFailure(i int, status value.Value) bool {
 	}
 	err = m.redact(err, m.flight)
 	m.matches[i] = match{err: m.withArgumentPaths(err)}
-	if m.reported == nil || m.reported.Category.CallerFault() {
-		m.reported = err
-	}
+	m.reported = errmap.Worse(m.reported, err)
 	return true
 }

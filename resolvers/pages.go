@@ -37,13 +37,18 @@ func (o *fanOut) fetchPages(ctx context.Context, b *batch, keys keyRange) {
 			}
 			return
 		}
-		if !m.add(m.flight.reply) {
+		if !m.add(r.body(m.flight)) {
 			return
 		}
 		staleAge = max(staleAge, m.flight.staleAge)
+		for _, path := range []value.Path{r.Batch.Next, r.Batch.More} {
+			if path != nil {
+				m.noteLoss(r.body(m.flight).At(path))
+			}
+		}
 		var more bool
-		if page, more = r.nextPage(m.flight.reply); !more || m.isComplete() {
-			m.finish(nil, staleAge)
+		if page, more = r.nextPage(r.body(m.flight)); !more || m.isComplete() {
+			m.finish(m.lost, staleAge)
 			return
 		}
 		if err = r.whyNotFollow(page, pages); err == nil {
@@ -55,6 +60,14 @@ func (o *fanOut) fetchPages(ctx context.Context, b *batch, keys keyRange) {
 			return
 		}
 	}
+}
+
+// body returns what select begins at, in a call that is for one batch.
+func (r *resolver) body(f *flight) value.Value {
+	if r.GraphQL != nil {
+		return f.reply.Lookup(r.GraphQL.Field)
+	}
+	return f.reply
 }
 
 // asRefusal marks a failure as one that splitting the batch would not cure.

@@ -3,6 +3,7 @@ package resolvers
 import (
 	"slices"
 
+	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/engine"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/schema"
@@ -21,7 +22,7 @@ func (r *resolver) requirements() []requirement {
 	if r.REST != nil && r.upstream != nil && !r.upstream.Form {
 		inBody = schema.References(r.REST.Body)
 	}
-	if r.Go != nil {
+	if r.Go != nil || r.GraphQL != nil {
 		inBody = r.references
 	}
 	var required []requirement
@@ -33,9 +34,19 @@ func (r *resolver) requirements() []requirement {
 	return required
 }
 
-// withoutCall returns the field's value for a parent that lacks something which
-// the call depends on.
-func (r *resolver) withoutCall(input engine.Input) (_ value.Value, lacking bool) {
+// withoutCall returns the result for a parent that lacks something which the call
+// depends on. If a failure is why it lacks that, the field fails too.
+func (r *resolver) withoutCall(input engine.Input) (_ engine.Result, lacking bool) {
+	for _, reference := range r.atRisk {
+		if err := input.Parent.At(reference.Path).Loss(); err != nil {
+			return engine.Result{Err: errmap.From(err)}, true
+		}
+	}
+	v, lacking := r.valueWithoutCall(input)
+	return engine.Result{Value: v}, lacking
+}
+
+func (r *resolver) valueWithoutCall(input engine.Input) (_ value.Value, lacking bool) {
 	for _, required := range r.required {
 		v := input.Parent.At(required.Path)
 		if required.Source == schema.Carried {

@@ -107,7 +107,9 @@ type resolver struct {
 	usesClaims bool
 	// required are the values of the parent without which no call is made.
 	required []requirement
-	headers  headerRules
+	// atRisk are the references to $parent, if a parent can have failed in part.
+	atRisk  []*schema.Reference
+	headers headerRules
 
 	// An Experiment sets these, on a copy.
 	faults    fault.List
@@ -115,7 +117,7 @@ type resolver struct {
 	isolated  bool
 }
 
-// protocol is the part of a resolver that differs between gRPC and REST.
+// protocol is the part of a resolver that differs between protocols.
 type protocol struct {
 	// operation names what is called, without any value: "GET /orders/{id}".
 	operation string
@@ -179,10 +181,12 @@ func (r *resolver) bind(services map[string]*Upstream, replies *replyCheck) (pro
 		problems.Addf(r.At("resolver"), "%s is an upstream in the config; give the resolver another name", r.Upstream)
 	case u.Go != nil:
 		problems.Addf(r.At("upstream"), "%s is a Go resolver; use @go", r.Upstream)
-	case r.REST != nil && u.GRPC != nil:
+	case r.GRPC == nil && u.GRPC != nil:
 		problems.Addf(r.At("upstream"), "%s is a gRPC upstream; use @grpc, or give it an http:// url", r.Upstream)
 	case r.GRPC != nil && u.REST != nil:
 		problems.Addf(r.At("upstream"), "%s is a REST upstream; use @rest, or give it a grpc:// url", r.Upstream)
+	case u.REST != nil && r.GraphQL != nil:
+		r.bindGraphQL()
 	case u.REST != nil:
 		r.bindREST(&problems)
 	case u.Descriptors != nil:
@@ -193,10 +197,13 @@ func (r *resolver) bind(services map[string]*Upstream, replies *replyCheck) (pro
 	if r.upstream != nil {
 		r.headers = newHeaderRules(r.upstream, r.Binding, &problems)
 	}
-	r.wrapsResponse = !r.IsList() && r.schema.ReadsResponse(r.schema.Public.Types[r.Field.Type.Name()])
+	r.wrapsResponse = r.GraphQL == nil && !r.IsList() && r.schema.ReadsResponse(r.schema.Public.Types[r.Field.Type.Name()])
 	r.claims = slices.DeleteFunc(r.AllReferences(), func(c *schema.Reference) bool { return c.Source != schema.Claims })
 	r.usesClaims = len(r.claims) > 0 || slices.ContainsFunc(r.references, func(c *schema.Reference) bool { return c.HoldsClaim })
 	r.required = r.requirements()
+	if r.schema.HasGraphQL {
+		r.atRisk = slices.DeleteFunc(r.AllReferences(), func(c *schema.Reference) bool { return c.Source != schema.Parent })
+	}
 	replies.binding(r.Binding, reply, &problems)
 	return problems
 }

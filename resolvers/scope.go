@@ -15,6 +15,8 @@ import (
 type scope struct {
 	engine.Input
 	keys, page value.Value
+	// roots are the inputs of a GraphQL request that has no batch.
+	roots []engine.Input
 	// snakeCase respells the keys of templates and of input objects.
 	snakeCase bool
 	// snakeMasks respells just masks. A FieldMask would make owner_i_d of ownerID.
@@ -99,6 +101,24 @@ func (s *scope) read(r *schema.Reference) value.Value {
 		}
 	}
 	return value.Value{}
+}
+
+// inputKey is equal for inputs that would make the same call.
+type inputKey struct {
+	subquery *engine.Subquery
+	// varying is from [scope.appendVarying].
+	varying string
+}
+
+// appendVarying appends the values of those references that can differ between inputs.
+func (s *scope) appendVarying(dst []byte, references []*schema.Reference) []byte {
+	for _, r := range references {
+		if r.Source.Varies() {
+			v := s.read(r)
+			dst = v.AppendJSON(append(dst, byte(v.Kind()))) // absent is not null
+		}
+	}
+	return dst
 }
 
 // exactlyAt tries no other spellings, so an omitted userId never reads user_id.

@@ -80,6 +80,8 @@ func (s *session) Resolve(ctx context.Context, binding *schema.Binding, inputs [
 		s.resolveInGo(ctx, r, inputs, results)
 	case r.Batch != nil:
 		s.resolveBatched(ctx, r, inputs, results)
+	case r.GraphQL != nil:
+		s.resolveRoots(ctx, r, inputs, results)
 	default:
 		s.resolveEach(ctx, r, inputs, results)
 	}

@@ -48,12 +48,18 @@ func (r *resolver) keepsStale() bool { return r.policy.Stale.MaxAge > 0 && !r.wr
 func (store *StaleStore) update(r *resolver, f *flight, reply *value.Doc) {
 	key := staleKey(sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t %t %q %q %q", r.Upstream, r.upstream.Identity, r.operation, f.key.readsResponse, f.key.isBatch, f.key.target, f.key.headers, f.key.body)))
 	switch {
+	case f.err == nil && reply.HasFailures():
+		for failure := range reply.Failures() {
+			if revokes(errmap.From(failure.Err)) && !r.isolated {
+				store.replies.Invalidate(key)
+				break
+			}
+		}
 	case f.err == nil:
-		if _, misfit := f.reply.Follow(r.Select); misfit == nil {
+		if _, misfit := r.body(f).Follow(r.Select); misfit == nil {
 			store.replies.Set(key, staleReply{doc: reply.Clone(), at: time.Now()})
 		}
-	case f.err.Category.CallerFault() && f.err.Category != errmap.ResourceExhausted && f.err.Category != errmap.Aborted:
-		// The thing is gone, or is no longer this client's to see.
+	case revokes(f.err):
 		if !r.isolated {
 			store.replies.Invalidate(key)
 		}
@@ -64,4 +70,9 @@ func (store *StaleStore) update(r *resolver, f *flight, reply *value.Doc) {
 			}
 		}
 	}
+}
+
+// revokes reports whether a thing is gone, or is no longer this client's to see.
+func revokes(err *errmap.Error) bool {
+	return err.Category.CallerFault() && err.Category != errmap.ResourceExhausted && err.Category != errmap.Aborted
 }

@@ -59,6 +59,9 @@ func (r *resolver) requestTemplates() []schema.Template {
 	if r.Go != nil {
 		return []schema.Template{r.Go.Input}
 	}
+	if r.GraphQL != nil {
+		return []schema.Template{r.GraphQL.Args}
+	}
 	if r.GRPC != nil {
 		return []schema.Template{r.GRPC.Request}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
-// Binding is the call that a field makes: its @grpc, @rest or @go directive.
+// Binding is the call that a field makes: its @grpc, @rest, @graphql or @go directive.
 type Binding struct {
 	// Index is the binding's place in [Schema.Bindings].
 	Index int
@@ -20,11 +20,14 @@ type Binding struct {
 	Field *ast.FieldDefinition
 	// These are true for the fields of the mutation type, and of the subscription type.
 	IsMutation, IsSubscription bool
+	// IsEntity is true for a binding on a type. Its Field has only that type.
+	IsEntity bool
 
 	// Upstream is, for @go, the resolver's name.
 	Upstream string
-	// One of GRPC, REST and Go is set.
+	// One of Go, GraphQL, GRPC and REST is set.
 	Go      *Go
+	GraphQL *GraphQL
 	GRPC    *GRPC
 	REST    *REST
 	Headers []Parameter
@@ -80,8 +83,8 @@ type Parameter struct {
 	Separator string
 }
 
-// Name is the field's coordinate, such as "Order.stock".
-func (b *Binding) Name() string { return b.Owner.Name + "." + b.Field.Name }
+// Name is the field's coordinate, such as "Order.stock", or an entity's type.
+func (b *Binding) Name() string { return strings.TrimSuffix(b.Owner.Name+"."+b.Field.Name, ".") }
 
 // At returns the place of one of the directive's arguments, or of the directive
 // if that argument is not given.
@@ -99,6 +102,8 @@ func (b *Binding) References() []*Reference {
 	switch {
 	case b.Go != nil:
 		templates = []Template{b.Go.Input}
+	case b.GraphQL != nil:
+		templates = []Template{b.GraphQL.Args}
 	case b.GRPC != nil:
 		templates = []Template{b.GRPC.Request}
 	default:
@@ -133,6 +138,7 @@ func (l *loader) compileBinding(owner *ast.Definition, field *ast.FieldDefinitio
 		Field:          field,
 		IsMutation:     owner == l.schema.Public.Mutation,
 		IsSubscription: owner == l.schema.Public.Subscription,
+		IsEntity:       field.Name == "",
 		Upstream:       args.text(callee),
 		Headers:        l.parameters("headers", args.values["headers"]),
 		Select:         args.path("select"),
@@ -155,6 +161,8 @@ func (l *loader) compileBinding(owner *ast.Definition, field *ast.FieldDefinitio
 		if b.Go.Input == nil {
 			b.Go.Input = &Reference{At: args.at, Source: Args}
 		}
+	case "graphql":
+		b.GraphQL, l.schema.HasGraphQL = l.graphQL(b, args), true
 	case "grpc":
 		b.GRPC = l.grpc(args)
 	default:

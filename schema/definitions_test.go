@@ -48,7 +48,7 @@ func TestDefinitionsHaveWhatTheLoaderAccepts(t *testing.T) {
 
 	// The loader lists an object's keys when it is given one that is like none.
 	keysOf := func(batch string) []string {
-		_, problems := Load(&ast.Source{Input: fmt.Sprintf(`type Query { a: ID @rest(upstream: "u", path: "/", batch: %s) }`, batch)})
+		_, problems := Load(Options{}, &ast.Source{Input: fmt.Sprintf(`type Query { a: ID @rest(upstream: "u", path: "/", batch: %s) }`, batch)})
 		_, choices, _ := strings.Cut(problems[0].Message, "choose from ")
 		return strings.Split(choices, ", ")
 	}
@@ -117,11 +117,11 @@ func TestExamplesValidateAgainstTheDefinitions(t *testing.T) {
 
 func TestDefinitionsAmongTheSchemaChangeNothing(t *testing.T) {
 	own := &ast.Source{Input: `type Query { a: Batch @rest(upstream: "u", path: "/") } type Batch { id: ID }`}
-	alone, _ := Load(own)
-	if both, problems := Load(definitionsSource(), own); problems != nil || both.SDL() != alone.SDL() {
+	alone, _ := Load(Options{}, own)
+	if both, problems := Load(Options{}, definitionsSource(), own); problems != nil || both.SDL() != alone.SDL() {
 		t.Errorf("the schema has changed; problems: %v", problems)
 	}
-	if _, problems := Load(&ast.Source{Input: Definitions() + own.Input}); !strings.Contains(problems.Error(), "a file of their own") {
+	if _, problems := Load(Options{}, &ast.Source{Input: Definitions() + own.Input}); !strings.Contains(problems.Error(), "a file of their own") {
 		t.Errorf("got %v", problems)
 	}
 }

@@ -15,11 +15,13 @@ var commonArguments = []string{"upstream", "select", "batch", "headers", "nullOn
 // document before it is validated and have no input types, so nothing of them
 // can reach a client or collide with a user's names.
 var directiveArguments = map[string][]string{
-	"grpc": slices.Concat(commonArguments, []string{"method", "request"}),
-	"rest": slices.Concat(commonArguments, []string{"method", "path", "query", "body"}),
-	"go":   {"resolver", "input", "max", "nullOn", "idempotent", "carry", "policy"},
-	"from": {"path"},
-	"when": {"path", "equals", "has"},
+	"grpc":    slices.Concat(commonArguments, []string{"method", "request"}),
+	"rest":    slices.Concat(commonArguments, []string{"method", "path", "query", "body"}),
+	"graphql": slices.Concat(commonArguments, []string{"field", "args", "types", "max"}),
+	"remote":  {"name"},
+	"go":      {"resolver", "input", "max", "nullOn", "idempotent", "carry", "policy"},
+	"from":    {"path"},
+	"when":    {"path", "equals", "has"},
 
 	"authenticated":  {},
 	"requiresScopes": {"scopes"},
@@ -71,10 +73,16 @@ func (l *loader) compile(use directiveUse) {
 		l.addf(d.Position, "@when belongs on an object type that is a member of a union or an interface")
 	case d.Name == "when":
 		l.compileWhen(owner, args)
+	case d.Name == "remote" && use.field != nil:
+		l.addf(d.Position, "@remote names a type; for a field, use @from")
+	case d.Name == "remote":
+		l.compileRemote(owner, args)
+	case use.field == nil && d.Name != "from":
+		l.compileEntityBinding(owner, d, args)
 	case use.field == nil || owner.Kind != ast.Object:
 		l.addf(d.Position, "@%s belongs on a field of an object type; for an interface, put it on each type that implements it", d.Name)
 	case bound || placed:
-		l.addf(d.Position, "%s.%s may have only one of @rest, @grpc, @go and @from; to reach into a reply, use select", owner.Name, use.field.Name)
+		l.addf(d.Position, "%s.%s may have only one of @rest, @grpc, @graphql, @go and @from; to reach into a reply, use select", owner.Name, use.field.Name)
 	case d.Name == "from":
 		args.require("path")
 		path := args.path("path")

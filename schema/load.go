@@ -16,10 +16,16 @@ import (
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
+// Options are what the config says about a schema.
+type Options struct {
+	// Subgraph adds the fields that an Apollo Federation router calls.
+	Subgraph bool
+}
+
 // Load compiles one or more sources, and reports every problem that it finds.
 // Beside problems it may still return a Schema, which is good only for further
 // checks.
-func Load(sources ...*ast.Source) (*Schema, problem.List) {
+func Load(options Options, sources ...*ast.Source) (*Schema, problem.List) {
 	l := &loader{
 		literals: value.NewDoc(),
 		shapes:   map[*ast.Definition]InputShape{},
@@ -28,6 +34,7 @@ func Load(sources ...*ast.Source) (*Schema, problem.List) {
 			from:     map[*ast.FieldDefinition]value.Path{},
 			access:   map[any][]Access{},
 			when:     map[string]*When{},
+			remote:   map[string]string{},
 		},
 	}
 	doc := l.parse(sources)
@@ -35,6 +42,10 @@ func Load(sources ...*ast.Source) (*Schema, problem.List) {
 		return nil, l.problems
 	}
 	uses := l.takeDirectives(doc)
+	if sdl := l.takeFederation(doc, options.Subgraph); options.Subgraph {
+		l.schema.Subgraph = &Subgraph{SDL: sdl}
+		l.addSubgraphFields(doc)
+	}
 	l.checkNames(doc)
 
 	public, err := validator.ValidateSchemaDocument(doc)
@@ -55,6 +66,10 @@ func Load(sources ...*ast.Source) (*Schema, problem.List) {
 	}
 	l.checkRoots()
 	l.separateTwins()
+	l.compileArguments()
+	if options.Subgraph {
+		l.compileKeys()
+	}
 	l.checkDefaults()
 	l.checkCarried()
 	l.traceClaims()
@@ -63,10 +78,11 @@ func Load(sources ...*ast.Source) (*Schema, problem.List) {
 }
 
 type loader struct {
-	schema   *Schema
-	literals *value.Doc
-	shapes   map[*ast.Definition]InputShape
-	problems problem.List
+	schema     *Schema
+	literals   *value.Doc
+	shapes     map[*ast.Definition]InputShape
+	federation federation
+	problems   problem.List
 }
 
 func (l *loader) addf(at *ast.Position, format string, args ...any) {
@@ -129,7 +145,9 @@ func (l *loader) checkNames(doc *ast.SchemaDocument) {
 	}
 	known, patched := slices.Collect(maps.Keys(types)), map[string]bool{}
 	for _, extension := range doc.Extensions {
-		if name := extension.Name; name != "Query" && name != "Mutation" && name != "Subscription" && doc.Definitions.ForName(name) == nil {
+		name := extension.Name
+		standsAlone := name == "Query" || name == "Mutation" || name == "Subscription" || l.federation.on("key", name, nil) != nil
+		if !standsAlone && doc.Definitions.ForName(name) == nil {
 			others := slices.DeleteFunc(slices.Clone(known), func(other string) bool { return other == name })
 			l.addf(extension.Position, "there is no %s to extend; %s", name, problem.Suggest(name, others))
 		}
@@ -145,6 +163,7 @@ func (l *loader) checkNames(doc *ast.SchemaDocument) {
 	}
 
 	directives := slices.Collect(maps.Keys(directiveArguments))
+	directives = slices.AppendSeq(directives, maps.Keys(federationSince))
 	for _, d := range doc.Directives {
 		directives = append(directives, d.Name)
 	}

@@ -41,7 +41,7 @@ func TestProblemsNameTheFix(t *testing.T) {
 		`a(id: ID): Int @rest(` + get + `, batch: {key: "$args.id", itemKey: "id"})`:                            `never sends the batch's keys`,
 		`a(id: ID): Int @rest(` + get + `, query: {n: "$keys"}, batch: {key: "$args.id", itemKey: ["a", "b"]})`: `one path for each part`,
 	} {
-		_, problems := schema.Load(&ast.Source{Name: "s.graphql", Input: "input In { n: Int }\ntype Query {\n" + field + "\n}"})
+		_, problems := schema.Load(schema.Options{}, &ast.Source{Name: "s.graphql", Input: "input In { n: Int }\ntype Query {\n" + field + "\n}"})
 		if got := problems.Error(); !strings.Contains(got, want) || !strings.HasPrefix(got, "s.graphql:3:") {
 			t.Errorf("%s\n got %s\nwant %s", field, got, want)
 		}
@@ -49,7 +49,7 @@ func TestProblemsNameTheFix(t *testing.T) {
 }
 
 func TestAllProblemsComeAtOnce(t *testing.T) {
-	_, problems := schema.Load(
+	_, problems := schema.Load(schema.Options{},
 		&ast.Source{Name: "a.graphql", Input: "type Query {\n a: Ordr @rest(path: \"/\")\n b: Usr @grpc(upstream: \"u\")\n}"},
 		&ast.Source{Name: "b.graphql", Input: "type Order @when(has: \"x\") { id: ID @form(path: \"x\") }"},
 	)
@@ -59,7 +59,7 @@ func TestAllProblemsComeAtOnce(t *testing.T) {
 }
 
 func TestPublicSchemaHasNothingOfTheGateway(t *testing.T) {
-	s, problems := schema.Load(&ast.Source{Input: `
+	s, problems := schema.Load(schema.Options{}, &ast.Source{Input: `
 		scalar JSON
 		type Batch { city: String @from(path: "address.city") @deprecated(reason: "moved") }
 		type Query { a: JSON @rest(upstream: "secret", path: "/a") }

@@ -22,6 +22,10 @@ type Schema struct {
 	NeedsIdentity *ast.Position
 	// Bindings lists the fields that call an upstream, in the order written.
 	Bindings []*Binding
+	// HasGraphQL says that one of them is a @graphql.
+	HasGraphQL bool
+	// Subgraph is nil unless the options ask for one.
+	Subgraph *Subgraph
 
 	// definition holds the `schema { … }` block and its extensions, if there is one.
 	definition *ast.SchemaDocument
@@ -30,6 +34,7 @@ type Schema struct {
 	// access is keyed by *ast.Definition and *ast.FieldDefinition.
 	access map[any][]Access
 	when   map[string]*When
+	remote map[string]string
 }
 
 // Binding returns the call that a field makes, or nil for a plain field.
@@ -57,8 +62,11 @@ func (s *Schema) Members(composite *ast.Definition) []*ast.Definition {
 	return objects
 }
 
-// SDL returns the public schema as text.
+// SDL returns the public schema as text or, for a subgraph, what its router composes.
 func (s *Schema) SDL() string {
+	if s.Subgraph != nil {
+		return s.Subgraph.SDL
+	}
 	var sdl strings.Builder
 	f, types := formatter.NewFormatter(&sdl, formatter.WithIndent("  ")), *s.Public
 	if s.definition != nil {

@@ -35,11 +35,17 @@ func (l *loader) checkRoots() {
 		}
 		for _, field := range root.Fields {
 			isPlaceholder := root == public.Query && len(l.schema.from[field]) > 0 && !field.Type.NonNull
-			if _, bound := l.schema.bindings[field]; !bound && !isPlaceholder && field.Name != "__schema" && field.Name != "__type" {
+			if _, bound := l.schema.bindings[field]; !bound && !isPlaceholder && !l.schema.IsBuiltIn(root, field) {
 				l.addf(field.Position, "%s.%s has nothing to get its value from; add @rest or @grpc", root.Name, field.Name)
 			}
 		}
 	}
+}
+
+// IsBuiltIn reports whether the gateway itself answers a field.
+func (s *Schema) IsBuiltIn(owner *ast.Definition, field *ast.FieldDefinition) bool {
+	isForRouter := s.Subgraph != nil && (field.Name == EntitiesField || field.Name == ServiceField)
+	return owner == s.Public.Query && (field.Name == "__schema" || field.Name == "__type" || isForRouter)
 }
 
 // separateTwins keeps fields such as userName and user_name of one type from

@@ -15,7 +15,7 @@ import (
 type Endpoint interface {
 	// Do makes one attempt, and returns promptly when ctx ends. It does not
 	// change call, which concurrent attempts may share. The caller releases
-	// the reply.
+	// the reply. A failure comes with one only if that has failures of its own.
 	Do(ctx context.Context, call *Call, attempt Attempt) (*value.Doc, *errmap.Error)
 }
 

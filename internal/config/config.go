@@ -36,6 +36,8 @@ type Config struct {
 	GraphiQL  GraphiQL             `yaml:"graphiql"`
 	// Introspection lets clients read the schema.
 	Introspection bool `yaml:"introspection"`
+	// Subgraph serves _service and _entities, for an Apollo Federation router.
+	Subgraph bool `yaml:"subgraph"`
 	// PartialStatus is the HTTP status of a response with data and errors: 200 or 294.
 	PartialStatus int `yaml:"partial_status"`
 	// Compression gzips large responses for the clients that ask.

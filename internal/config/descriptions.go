@@ -13,6 +13,7 @@ var descriptions = map[string]string{ //nolint:gosec // it describes client_secr
 	"config.Config.shutdown":  "The two steps of stopping, which run one after the other.",
 	"config.Config.graphiql":  "The page at /.",
 
+	"config.Config.subgraph":          "Whether to serve _service and _entities, for an Apollo Federation 2 router. Only the router should then be able to reach the gateway.",
 	"config.Config.introspection":     "Whether clients may read the schema.",
 	"config.Config.partial_status":    "The status of a response with both data and errors: 200 or 294.",
 	"config.Config.compression":       "Whether to gzip large responses for clients that ask.",

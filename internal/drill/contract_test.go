@@ -17,7 +17,7 @@ import (
 
 // A sound gateway never breaks the contract, so these answers are written by hand.
 func TestBreachesOfTheContract(t *testing.T) {
-	s, problems := schema.Load(&ast.Source{Input: `type Query { a: ID @rest(upstream: "u", path: "/a") }`})
+	s, problems := schema.Load(schema.Options{}, &ast.Source{Input: `type Query { a: ID @rest(upstream: "u", path: "/a") }`})
 	doc, err := parser.ParseQuery(&ast.Source{Input: `{ a }`})
 	if problems != nil || err != nil {
 		t.Fatal(problems, err)

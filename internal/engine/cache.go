@@ -9,7 +9,8 @@ import (
 const (
 	cacheBytes        = 64 << 20
 	bytesPerSelection = 500
-	bytesPerField     = 300
+	bytesPerField     = 350
+	bytesPerJoin      = 100
 )
 
 // cache holds operations and their plans, bounded in bytes.

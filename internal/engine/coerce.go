@@ -79,16 +79,21 @@ func (c *coercer) variable(def inputDef, given map[string]any) (value.Value, *in
 	return c.input(def, v)
 }
 
-func (c *coercer) arguments(defs []inputDef, arguments ast.ArgumentList) (value.Value, *inputFault) {
-	if len(defs) == 0 {
+// arguments gives, for _entities, just the list of its representations.
+func (c *coercer) arguments(def *fieldDef, arguments ast.ArgumentList) (value.Value, *inputFault) {
+	if len(def.args) == 0 {
 		return value.EmptyObject(), nil
 	}
-	return c.inputs(defs, func(name string) value.Value {
+	args, fault := c.inputs(def.args, func(name string) value.Value {
 		if argument := arguments.ForName(name); argument != nil {
 			return c.literal(argument.Value)
 		}
 		return value.Value{}
 	})
+	if t := def.typ.named; t.keys != nil && fault == nil {
+		return c.representations(t, args.Lookup(def.args[0].name)), nil
+	}
+	return args, fault
 }
 
 // literal gives Absent for a variable that has no value.

@@ -56,6 +56,8 @@ type Input struct {
 	// Carried is what the ancestors have handed down. A binding that has a carry
 	// replaces it, for the fields beneath.
 	Carried value.Value
+	// Subquery is nil unless the field is bound to a GraphQL upstream.
+	Subquery *Subquery
 }
 
 // Result is a bound field's value, or why it has none.

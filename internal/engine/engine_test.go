@@ -65,7 +65,7 @@ func (b backend) Resolve(_ context.Context, binding *schema.Binding, inputs []en
 // load compiles a schema in which @call stands for any binding.
 func load(t testing.TB, sdl string) *schema.Schema {
 	t.Helper()
-	s, problems := schema.Load(&ast.Source{Name: "schema.graphql", Input: strings.ReplaceAll(sdl, "@call", `@grpc(upstream: "up", method: "a.B/C")`)})
+	s, problems := schema.Load(schema.Options{}, &ast.Source{Name: "schema.graphql", Input: strings.ReplaceAll(sdl, "@call", `@grpc(upstream: "up", method: "a.B/C")`)})
 	if problems != nil {
 		t.Fatal(problems)
 	}

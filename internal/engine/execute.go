@@ -110,7 +110,7 @@ func (r *request) admitFields(ctx context.Context) []Result {
 			continue
 		}
 		var fault *inputFault
-		if admitted[i].Value, fault = r.inputs.arguments(f.def.args, f.arguments); fault != nil {
+		if admitted[i].Value, fault = r.inputs.arguments(f.def, f.arguments); fault != nil {
 			admitted[i].Err = fault.asError(errmap.CodeBadUserInput, "argument ")
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
 // failures are the failed positions of a response. They are rendered last,
@@ -43,6 +44,39 @@ func (w *writer) record(err *errmap.Error) {
 	fs := &w.failures
 	fs.paths = w.appendPath(fs.paths)
 	fs.positions = append(fs.positions, position{failure{err, w.source.applied}, w.path[len(w.path)-1].field, len(fs.paths)})
+	w.room -= bytesPerError + w.pathSize() + len(err.Message) + bytesPerDetail*(len(err.Violations)+len(err.Metadata))
+	for _, v := range err.Violations {
+		w.room -= len(v.Field) + len(v.Message)
+	}
+}
+
+// report records a failure that a reply has at the value being written, whose type
+// is t. Its path goes on to where it arose, as far as the client asked for that.
+func (w *writer) report(f *field, t *typeRef, failure value.Failure) {
+	depth := len(w.path)
+	for beneath := failure.Beneath; len(beneath) > 0; {
+		if index, ok := beneath[0].Int64(); t.kind == kindList && ok && index >= 0 {
+			w.path, t, beneath = append(w.path, step{f, int(index)}), t.item, beneath[1:]
+		} else if f = f.childAt(beneath[0].Text()); t.kind == kindComposite && f != nil {
+			w.path, t, beneath = append(w.path, step{f, -1}), f.def.typ, beneath[min(len(f.from), len(beneath)):]
+		} else {
+			break
+		}
+	}
+	w.record(errmap.From(failure.Err))
+	w.path = w.path[:depth]
+}
+
+// childAt returns the field that an upstream was asked for under key, or nil.
+func (f *field) childAt(key []byte) *field {
+	for _, s := range f.children {
+		for child := range s.allFields {
+			if child.isAsked && len(child.from) > 0 && child.from[0].Name.String() == string(key) {
+				return child
+			}
+		}
+	}
+	return nil
 }
 
 // badValue returns one error for all the positions of a misfit.

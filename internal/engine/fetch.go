@@ -52,8 +52,10 @@ func (x *execution) gather(sites []site, fields []*field, parents objects, fetch
 			return nil
 		case f.def.binding != nil:
 			sites = append(sites, site{f, args, parents, &fetched[i]})
+		case f.def.compute != nil:
+			sites = x.descend(sites, f, &fetched[i], parents, func(i int) value.Value { return f.def.compute(parents.values[i], args) })
 		default:
-			sites = x.descend(sites, f, &fetched[i], parents, func(i int) value.Value { return parents.values[i].At(f.def.from) })
+			sites = x.descend(sites, f, &fetched[i], parents, func(i int) value.Value { return parents.values[i].At(f.from) })
 		}
 	}
 	return sites
@@ -70,7 +72,7 @@ func (x *execution) count(more int) bool {
 
 // descend gathers beneath a field, which has valueAt(i) on the ith of its parents.
 func (x *execution) descend(sites []site, f *field, fetched *fetchedField, parents objects, valueAt func(int) value.Value) []site {
-	s := sorter{byMember: make([]objects, len(f.children)), room: x.limits.Objects}
+	s := sorter{byMember: make([]objects, len(f.children)), room: x.limits.Objects, isRemote: f.isRemote}
 	for i := 0; i < len(parents.values) && s.room >= 0; i++ {
 		if parents.carried != nil {
 			s.carried = &parents.carried[i]
@@ -96,6 +98,7 @@ type sorter struct {
 	byMember []objects
 	carried  *value.Value
 	room     int
+	isRemote bool
 }
 
 func (s *sorter) add(t *typeRef, v value.Value) {
@@ -107,7 +110,7 @@ func (s *sorter) add(t *typeRef, v value.Value) {
 			s.add(t.item, item)
 		}
 	} else if v.Kind() == value.Object {
-		if member := t.named.memberOf(v); member >= 0 {
+		if member := t.named.memberOf(v, s.isRemote); member >= 0 {
 			found := &s.byMember[member]
 			if found.values = append(found.values, v); s.carried != nil {
 				found.carried = append(found.carried, *s.carried)
@@ -152,22 +155,48 @@ func cutGroup(sites []site) (group, rest []site) {
 
 func (s site) binding() *schema.Binding { return s.field.def.binding }
 
-func (x *execution) fetchGroup(ctx context.Context, group []site) {
+// inputs returns nil if it has abandoned the execution.
+func (x *execution) inputs(group []site) []Input {
 	total := 0
 	for _, s := range group {
 		total += len(s.parents.values)
 	}
-	inputs, results := make([]Input, 0, total), make([]Result, total)
-	for _, s := range group {
+	var subqueries []*Subquery
+	if group[0].binding().GraphQL != nil {
+		if subqueries = x.subqueries(group); subqueries == nil {
+			return nil
+		}
+	}
+	inputs := make([]Input, 0, total)
+	for at, s := range group {
+		input := Input{Args: s.args}
+		if subqueries != nil {
+			input.Subquery = subqueries[at]
+		}
+		var unaliased *value.Doc
+		if joins := s.field.joins; joins != nil && joins[0].alias != "" {
+			unaliased = value.NewDoc()
+		}
 		for i, parent := range s.parents.values {
-			input := Input{Parent: parent, Args: s.args}
+			if input.Parent = parent; unaliased != nil {
+				input.Parent = s.field.unalias(unaliased, parent)
+			}
 			if s.parents.carried != nil {
 				input.Carried = s.parents.carried[i]
 			}
 			inputs = append(inputs, input)
 		}
 	}
-	if total > 1 && slices.ContainsFunc(group, func(s site) bool { return s.field.fetchesBelow }) {
+	return inputs
+}
+
+func (x *execution) fetchGroup(ctx context.Context, group []site) {
+	inputs := x.inputs(group)
+	if inputs == nil {
+		return
+	}
+	results := make([]Result, len(inputs))
+	if len(inputs) > 1 && slices.ContainsFunc(group, func(s site) bool { return s.field.fetchesBelow }) {
 		sooner := leaveTime(ctx)
 		x.resolve(sooner, group[0].binding(), inputs, results)
 		sooner.Cancel()
@@ -189,6 +218,9 @@ func (x *execution) fetchGroup(ctx context.Context, group []site) {
 	var next []site
 	for _, s := range group {
 		own := results[:len(s.parents.values)]
+		if key := s.field.def.entity; key != nil {
+			key.complete(inputs, own)
+		}
 		s.fetched.results = own
 		if s.field.fetchesBelow {
 			if s.binding().Carry != nil {

@@ -3,6 +3,7 @@ package engine
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -33,6 +34,8 @@ type selection struct {
 	deferred  []deferredGroup
 	// fetches says that there is a call here or beneath, now or later.
 	fetches bool
+	// via, if not nil, is the field whose value is written in the object's place.
+	via *field
 	// size and depth are those of the selection written out as a tree.
 	size, depth int
 }
@@ -50,6 +53,14 @@ type field struct {
 	args      value.Value
 	argsIndex int
 	arguments ast.ArgumentList
+
+	// from is where a plain field lies in its parent, and joins are what a bound
+	// one needs fetched with its parent.
+	from  value.Path
+	joins []join
+	// isAsked says that a GraphQL upstream is asked for the field, and isRemote that
+	// its value comes from one.
+	isAsked, isRemote bool
 
 	// children has a selection for each member of a composite type.
 	children []*selection
@@ -81,12 +92,13 @@ type planner struct {
 type selectionKey struct {
 	object *namedType
 	nodes  string
+	origin origin
 }
 
 // newPlan reads only those variables that are conditions.
 func newPlan(op *operation, vars variables, incremental bool, limits Limits) (*plan, []refusal) {
 	p := &planner{op: op, incremental: incremental, limits: limits, variables: vars, constants: coercer{doc: value.NewDoc()}, known: map[selectionKey]*selection{}}
-	p.plan.root = p.selection(op.root, []node{{Field: &ast.Field{SelectionSet: op.def.SelectionSet}}}, nil, 1)
+	p.plan.root = p.selection(op.root, []node{{Field: &ast.Field{SelectionSet: op.def.SelectionSet}}}, nil, 1, origin{})
 	if root := p.plan.root; op.def.Operation == ast.Subscription && (len(root.fields) != 1 || len(root.fetching) != 1) {
 		p.fail(errmap.Invalid(errmap.CodeValidationFailed, "a subscription must select exactly one field"), op.def.Position)
 	}
@@ -120,7 +132,7 @@ func (p *planner) fail(err *errmap.Error, at ...*ast.Position) {
 
 // selection plans what is asked beneath parents, which come with the fragments
 // in current.
-func (p *planner) selection(object *namedType, parents []node, current []*deferUsage, level int) *selection {
+func (p *planner) selection(object *namedType, parents []node, current []*deferUsage, level int, from origin) *selection {
 	c := collector{
 		planner: p, object: object, indexOf: map[string]int{}, spread: map[string]bool{},
 		mayDefer: p.incremental && (level > 1 || p.op.def.Operation == ast.Query),
@@ -135,12 +147,8 @@ func (p *planner) selection(object *namedType, parents []node, current []*deferU
 			break
 		}
 		usages := usagesOf(nodes)
-		f := p.field(object, nodes, usages, level)
-		size, depth := 0, 0
-		for _, child := range f.children {
-			size, depth = max(size, child.size), max(depth, child.depth)
-			f.fetchesBelow = f.fetchesBelow || child.fetches
-		}
+		f := p.field(object, nodes, usages, level, from)
+		size, depth := f.measure()
 		s.size, s.depth = s.size+size+1, max(s.depth, depth+1)
 		if slices.Equal(usages, current) {
 			s.add(f)
@@ -157,6 +165,30 @@ func (p *planner) selection(object *namedType, parents []node, current []*deferU
 		p.failTooLarge()
 	}
 	return s
+}
+
+// measure returns the size and the depth of what is beneath a field.
+func (f *field) measure() (size, depth int) {
+	for _, child := range f.children {
+		size, depth = max(size, child.size), max(depth, child.depth)
+	}
+	return size, depth
+}
+
+// allFields yields the deferred ones too.
+func (s *selection) allFields(yield func(*field) bool) {
+	for _, f := range s.fields {
+		if !yield(f) {
+			return
+		}
+	}
+	for _, group := range s.deferred {
+		for _, f := range group.selection.fields {
+			if !yield(f) {
+				return
+			}
+		}
+	}
 }
 
 func (s *selection) add(f *field) {
@@ -182,7 +214,7 @@ func (p *planner) failTooLarge() {
 }
 
 // field plans the nodes that share one response key.
-func (p *planner) field(object *namedType, nodes []node, usages []*deferUsage, level int) *field {
+func (p *planner) field(object *namedType, nodes []node, usages []*deferUsage, level int, from origin) *field {
 	p.plan.fields++
 	first := nodes[0]
 	p.plan.bytes += bytesPerField + len(first.Alias) + 8*len(nodes)
@@ -192,30 +224,39 @@ func (p *planner) field(object *namedType, nodes []node, usages []*deferUsage, l
 		return f
 	}
 	f.def = object.fields[first.Name]
+	for _, n := range nodes[:min(len(nodes), maxLocations)] {
+		f.locations = append(f.locations, location(n.Position))
+	}
+	if strings.HasPrefix(first.Name, "__") && p.limits.NoIntrospection {
+		p.fail(errmap.Invalid(errmap.CodeValidationFailed, "introspection is turned off"), first.Position)
+	}
+	p.arguments(f, first.Field)
+	p.children(f, nodes, usages, level, from.place(f, object, first.Alias))
+	return f
+}
+
+// children plans what is asked of each type that a field's value can have.
+func (p *planner) children(f *field, nodes []node, usages []*deferUsage, level int, from origin) {
 	identity := make([]byte, 0, 4*len(nodes))
 	for _, n := range nodes {
 		if identity = binary.LittleEndian.AppendUint32(identity, uint32(n.Position.Start)); n.usage != nil {
 			identity = binary.LittleEndian.AppendUint32(identity, ^uint32(n.usage.number))
 		}
-		if len(f.locations) < maxLocations {
-			f.locations = append(f.locations, location(n.Position))
+	}
+	t := f.def.typ.named
+	for i, member := range t.members {
+		key := selectionKey{member, string(identity), from}
+		child := p.known[key]
+		if t.keys != nil {
+			child = p.entity(t.keys[i], member, nodes, usages, level)
+		} else if child == nil {
+			child = p.selection(member, nodes, usages, level+1, from)
+			p.known[key] = child
 		}
+		f.children, f.fetchesBelow = append(f.children, child), f.fetchesBelow || child.fetches
 	}
-	if f.def.compute != nil && p.limits.NoIntrospection {
-		p.fail(errmap.Invalid(errmap.CodeValidationFailed, "introspection is turned off"), first.Position)
-	}
-	p.arguments(f, first.Field)
-
-	for _, member := range f.def.typ.named.members {
-		key := selectionKey{member, string(identity)}
-		if p.known[key] == nil {
-			p.known[key] = p.selection(member, nodes, usages, level+1)
-		}
-		f.children = append(f.children, p.known[key])
-	}
-	p.plan.bytes += 8 * len(f.children)
+	p.plan.bytes += 8*len(f.children) + bytesPerJoin*len(f.joins)
 	p.spend(len(f.children))
-	return f
 }
 
 // maxLocations keeps a field that a hundred fragments ask for from bloating
@@ -240,7 +281,7 @@ func (p *planner) arguments(f *field, written *ast.Field) {
 	before := p.constants.doc.Size()
 	defer func() { p.spend((p.constants.doc.Size() - before) / bytesPerWork) }()
 	var fault *inputFault
-	if f.args, fault = p.constants.arguments(f.def.args, written.Arguments); fault != nil {
+	if f.args, fault = p.constants.arguments(f.def, written.Arguments); fault != nil {
 		p.fail(fault.asError(errmap.CodeValidationFailed, "argument "), written.Position)
 	}
 }

@@ -46,6 +46,9 @@ type namedType struct {
 
 	members  []*namedType // the objects that a composite can be
 	abstract bool
+	keys     []*entityKey // of _Entity, as members
+
+	remoteName string
 
 	enumNames map[string]string // each accepted spelling, to the value's name
 
@@ -56,13 +59,18 @@ type namedType struct {
 // fieldDef is a field of an object type. Its value comes from binding, from
 // compute, or else from the parent at from.
 type fieldDef struct {
-	coordinate string
-	typ        *typeRef
-	args       []inputDef
-	access     []schema.Access
-	binding    *schema.Binding
-	compute    func(parent, args value.Value) value.Value
-	from       value.Path
+	name, coordinate string
+	typ              *typeRef
+	args             []inputDef
+	access           []schema.Access
+	binding          *schema.Binding
+	compute          func(parent, args value.Value) value.Value
+	from             value.Path
+	// parentPaths and readsResponse are what a binding reads of its parent.
+	parentPaths   []value.Path
+	readsResponse bool
+	// entity is set for the field that fetches one.
+	entity *entityKey
 }
 
 type inputDef struct {
@@ -79,7 +87,7 @@ type typeSet struct {
 func newTypeSet(s *schema.Schema) *typeSet {
 	set := &typeSet{named: make(map[string]*namedType, len(s.Public.Types))}
 	for name, def := range s.Public.Types {
-		set.named[name] = &namedType{def: def, kind: kindOf(def), abstract: def.IsAbstractType(), when: s.When(def)}
+		set.named[name] = &namedType{def: def, kind: kindOf(def), abstract: def.IsAbstractType(), when: s.When(def), remoteName: s.RemoteName(name)}
 	}
 	for _, t := range set.named {
 		switch t.kind {
@@ -101,6 +109,9 @@ func newTypeSet(s *schema.Schema) *typeSet {
 		}
 	}
 	addIntrospection(set, s)
+	if s.Subgraph != nil {
+		addSubgraph(set, s)
+	}
 	return set
 }
 
@@ -134,13 +145,18 @@ func (set *typeSet) ref(t *ast.Type) *typeRef {
 func (set *typeSet) fields(s *schema.Schema, object *ast.Definition) map[string]*fieldDef {
 	fields := make(map[string]*fieldDef, len(object.Fields))
 	for _, f := range object.Fields {
-		fields[f.Name] = &fieldDef{
+		def := &fieldDef{
+			name:       f.Name,
 			coordinate: object.Name + "." + f.Name,
 			typ:        set.ref(f.Type),
 			args:       set.inputs(s.Inputs(f, nil)),
 			access:     s.Access(object, f),
 			binding:    s.Binding(f),
 			from:       s.From(f),
+		}
+		if fields[f.Name] = def; def.binding != nil && s.HasGraphQL {
+			def.parentPaths = s.ParentPaths(def.binding)
+			def.readsResponse = slices.ContainsFunc(def.binding.AllReferences(), func(r *schema.Reference) bool { return r.Path.InResponse() })
 		}
 	}
 	return fields
@@ -169,14 +185,20 @@ func enumNames(enum *ast.Definition) map[string]string {
 	return names
 }
 
-// memberOf returns which of a composite's members an object is, or -1.
-func (t *namedType) memberOf(object value.Value) int {
+// memberOf returns which of a composite's members an object is, or -1. A GraphQL
+// upstream always names it.
+func (t *namedType) memberOf(object value.Value, isRemote bool) int {
 	if !t.abstract {
 		return 0
+	}
+	if t.keys != nil {
+		return t.keyOf(object)
 	}
 	typename := object.Lookup("__typename")
 	return slices.IndexFunc(t.members, func(member *namedType) bool {
 		switch {
+		case isRemote:
+			return string(typename.Text()) == member.remoteName
 		case member.when != nil:
 			return matches(member.when, object)
 		case typename.IsNil():

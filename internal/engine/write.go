@@ -134,13 +134,13 @@ func (w *writer) field(f *field, parent value.Value, cursor *value.Cursor, sibli
 	case def.binding != nil:
 		ok = w.result(f, &fetched.results[siblings.written], fetched)
 	case def.compute != nil:
-		ok = w.value(f, def.typ, def.compute(parent, args), nil)
-	case len(def.from) == 1 && fetched == nil:
+		ok = w.value(f, def.typ, def.compute(parent, args), fetched)
+	case len(f.from) == 1 && fetched == nil:
 		// Of two members with one key the cursor may find either, so it is not
 		// for values that the fetch has read too.
-		ok = w.value(f, def.typ, cursor.Get(def.from[0].Name), nil)
+		ok = w.value(f, def.typ, cursor.Get(f.from[0].Name), nil)
 	default:
-		ok = w.value(f, def.typ, parent.At(def.from), fetched)
+		ok = w.value(f, def.typ, parent.At(f.from), fetched)
 	}
 	w.path = w.path[:len(w.path)-1]
 	w.out = append(w.out, ',')
@@ -165,8 +165,12 @@ func (w *writer) result(f *field, r *Result, fetched *fetchedField) bool {
 }
 
 func (w *writer) value(f *field, t *typeRef, v value.Value, fetched *fetchedField) bool {
+	failures := v.Failures()
+	for _, failure := range failures {
+		w.report(f, t, failure)
+	}
 	if v.IsNil() {
-		if t.nonNull {
+		if t.nonNull && failures == nil {
 			return w.failValue(f, t, "null")
 		}
 		return w.null(t)
@@ -177,13 +181,16 @@ func (w *writer) value(f *field, t *typeRef, v value.Value, fetched *fetchedFiel
 	case t.kind == kindList && kind == value.List:
 		ok = w.list(f, t.item, v, fetched)
 	case t.kind == kindComposite && kind == value.Object:
-		member := t.named.memberOf(v)
+		member := t.named.memberOf(v, f.isRemote)
 		if member < 0 {
 			return w.failValue(f, t, "an object that matches none of its types")
 		}
 		var beneath *fetchedObjects
 		if f.fetchesBelow {
 			beneath = &fetched.children[member]
+		}
+		if via := f.children[member].via; via != nil {
+			return w.entity(via, beneath)
 		}
 		ok = w.object(f.children[member], v, beneath)
 	default:
@@ -224,10 +231,6 @@ func (w *writer) null(t *typeRef) bool {
 
 func (w *writer) fail(t *typeRef, err *errmap.Error) bool {
 	w.record(err)
-	w.room -= bytesPerError + w.pathSize() + len(err.Message) + bytesPerDetail*(len(err.Violations)+len(err.Metadata))
-	for _, v := range err.Violations {
-		w.room -= len(v.Field) + len(v.Message)
-	}
 	return w.null(t)
 }
 

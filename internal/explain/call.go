@@ -50,6 +50,9 @@ func (c *call) target() string {
 	if b.Go != nil {
 		return b.Upstream + ": in Go"
 	}
+	if b.GraphQL != nil {
+		return b.Upstream + ": GraphQL " + b.GraphQL.Field
+	}
 	if b.GRPC != nil {
 		return b.Upstream + ": " + b.GRPC.Method
 	}
@@ -71,6 +74,8 @@ func (c *call) cost() string {
 	switch {
 	case b.Go != nil:
 		return fmt.Sprintf("batched: 1 call for every %d inputs", b.Go.Max)
+	case b.GraphQL != nil && b.Batch == nil && (perItem != nil || len(c.fields) > 1) && !b.IsMutation:
+		return fmt.Sprintf("batched: 1 call for every %d parents", b.GraphQL.Max)
 	case perItem != nil && b.Batch == nil:
 		return "N+1: a call for each distinct " + strings.Join(perItem, " and ")
 	case perItem != nil:

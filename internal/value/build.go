@@ -1,6 +1,9 @@
 package value
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 var constants = func() (c struct{ null, yes, list, object Value }) {
 	d := NewDoc()
@@ -100,6 +103,34 @@ func (v Value) Set(key string, item Value) {
 	n := v.link(item)
 	n.key, n.keyLen = uint32(len(v.doc.Bytes)), uint32(len(key))
 	v.doc.Bytes = append(v.doc.Bytes, key...)
+}
+
+// Inherit gives an object all that other has and it has not: members, failures,
+// and the response, which the rest of its Doc then has too.
+func (v Value) Inherit(other Value) {
+	var own []string
+	for key := range v.Members() {
+		own = append(own, string(key))
+	}
+	inherit := func(key []byte, member Value) {
+		if member.Kind() != Absent && !slices.Contains(own, string(key)) {
+			v.Set(string(key), member)
+		}
+	}
+	for key, member := range other.Members() {
+		inherit(key, member)
+	}
+	if other.form() == formRecord {
+		for _, member := range other.shape().members {
+			if other.Stored(member).Kind() == Absent {
+				inherit(member.key, member.zero)
+			}
+		}
+	}
+	for _, failure := range other.Failures() {
+		v.Fail(failure)
+	}
+	v.doc.Response = other.doc.Response
 }
 
 // link makes item the last child of v, and returns the child's node.

@@ -25,6 +25,8 @@ type Doc struct {
 	refs   []Value
 	shapes []*Shape
 	pool   *Pool
+	// failures is by node, and is nil if there are none.
+	failures map[uint32][]Failure
 }
 
 // node holds no pointers, so the garbage collector never scans an index.
@@ -102,14 +104,14 @@ func (d *Doc) Release() {
 
 // Reset empties d and keeps its memory.
 func (d *Doc) Reset() {
-	d.Response = Value{}
+	d.Response, d.failures = Value{}, nil
 	clear(d.refs)
 	clear(d.shapes)
 	d.Bytes, d.Root, d.nodes, d.refs, d.shapes = d.Bytes[:0], Value{}, d.nodes[:1], d.refs[:0], d.shapes[:0]
 }
 
 // Clone returns a copy of d that belongs to no pool. Values that d took from
-// other Docs are shared, not copied.
+// other Docs are shared, not copied, and failures are left out.
 func (d *Doc) Clone() *Doc {
 	c := &Doc{Bytes: slices.Clone(d.Bytes), Root: d.Root, Response: d.Response, nodes: slices.Clone(d.nodes), refs: slices.Clone(d.refs), shapes: slices.Clone(d.shapes)}
 	adopt := func(v *Value) {

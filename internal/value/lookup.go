@@ -55,6 +55,10 @@ func (c *Cursor) Get(name *Name) Value {
 			return c.object.doc.at(i)
 		}
 		return member.zero
+	case formNull:
+		if c.object.Failures() != nil {
+			return c.object
+		}
 	default:
 	}
 	return Value{}

@@ -2,6 +2,7 @@ package value
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -36,6 +37,13 @@ func (s Step) InList() bool { return s.Index >= 0 || s.Index == Last }
 
 // InResponse reports whether the path begins with $response.
 func (p Path) InResponse() bool { return len(p) > 0 && p[0].Index == ToResponse }
+
+// HasPrefix reports whether p begins with the steps of prefix, in any spelling.
+func (p Path) HasPrefix(prefix Path) bool {
+	return len(p) >= len(prefix) && slices.EqualFunc(p[:len(prefix)], prefix, func(a, b Step) bool {
+		return slices.Contains(a.Name.spellings, b.Name.String())
+	})
+}
 
 // ParsePath reads a dotted path such as "address.lines.0".
 func ParsePath(text string) (Path, error) {

@@ -36,7 +36,6 @@ type Options struct {
 // Client holds the connections to one service. It is safe for concurrent use.
 type Client struct {
 	options  Options
-	basePath string
 	standard *standardTransport
 	direct   *directTransport
 	// lastFreshDrop is when a new connection was last lost, in Unix nanoseconds.
@@ -47,7 +46,6 @@ type Client struct {
 func New(options Options) *Client {
 	return &Client{
 		options:  options,
-		basePath: strings.TrimSuffix(options.URL.EscapedPath(), "/"),
 		standard: newStandardTransport(options),
 		direct:   newDirectTransport(options),
 	}
@@ -63,21 +61,29 @@ func (c *Client) Close() error {
 // Endpoint returns the means to make calls with an HTTP method. A reply with no
 // body has an Absent root.
 func (c *Client) Endpoint(method string) upstreams.Endpoint {
-	return &endpoint{Client: c, method: method}
+	return &endpoint{
+		Client: c, method: method, read: c.readJSON,
+		basePath: strings.TrimSuffix(c.options.URL.EscapedPath(), "/"),
+		accept:   acceptJSON,
+	}
 }
+
+const acceptJSON = "application/json, application/problem+json, */*;q=0.1"
 
 type endpoint struct {
 	*Client
-	method  string
+	method, basePath, accept string
+	// read parses a reply, and returns its failure if it is one.
+	read    func(*exchange, *value.Doc) *errmap.Error
 	replies value.Pool
 }
 
 // exchange is one request and its reply.
 type exchange struct {
-	method, target string
-	call           *upstreams.Call
-	attempt        upstreams.Attempt
-	format         *ErrorFormat
+	method, target, accept string
+	call                   *upstreams.Call
+	attempt                upstreams.Attempt
+	format                 *ErrorFormat
 
 	// What the transport learns, also when it fails. status is 0 until a reply
 	// begins. header need only be set if wantsHeader says so.
@@ -94,7 +100,7 @@ var errTooLarge = errors.New("the reply is too large")
 
 func (e *endpoint) Do(ctx context.Context, call *upstreams.Call, attempt upstreams.Attempt) (*value.Doc, *errmap.Error) {
 	reply := e.replies.Get()
-	x := &exchange{method: e.method, target: e.target(call), call: call, attempt: attempt, format: &e.options.ErrorFormat, body: reply.Bytes}
+	x := &exchange{method: e.method, target: e.target(call), accept: e.accept, call: call, attempt: attempt, format: &e.options.ErrorFormat, body: reply.Bytes}
 	var err error
 	if canCheckIdle && call.ReadOnly && !attempt.FreshConnection && e.options.URL.Scheme == "http" {
 		err = e.direct.roundTrip(ctx, x)
@@ -116,15 +122,14 @@ func (e *endpoint) Do(ctx context.Context, call *upstreams.Call, attempt upstrea
 	} else {
 		failure = e.classify(ctx, x, err)
 	}
-	if failure != nil {
+	if failure != nil && !reply.HasFailures() {
 		reply.Release()
 		return nil, failure
 	}
-	return reply, nil
+	return reply, failure
 }
 
-// read parses a reply, and returns its failure if it is one.
-func (c *Client) read(x *exchange, reply *value.Doc) *errmap.Error {
+func (c *Client) readJSON(x *exchange, reply *value.Doc) *errmap.Error {
 	var malformed error
 	if len(bytes.TrimSpace(x.body)) > 0 && (isSuccess(x.status) || x.format.readsBody()) {
 		malformed = reply.ParseJSON() // the content type is no guide: services send JSON under every name
@@ -143,14 +148,14 @@ func (x *exchange) wantsHeader(hasLink bool) bool {
 	return !isSuccess(x.status) || head != nil && (hasLink || !head.OnlyIfLinked) || x.format.Rules != nil
 }
 
-func (c *Client) target(call *upstreams.Call) string {
-	switch query := c.options.URL.RawQuery; {
+func (e *endpoint) target(call *upstreams.Call) string {
+	switch query := e.options.URL.RawQuery; {
 	case query == "":
-		return c.basePath + call.Target
+		return e.basePath + call.Target
 	case strings.Contains(call.Target, "?"):
-		return c.basePath + call.Target + "&" + query
+		return e.basePath + call.Target + "&" + query
 	default:
-		return c.basePath + call.Target + "?" + query
+		return e.basePath + call.Target + "?" + query
 	}
 }
 
@@ -164,7 +169,7 @@ func (x *exchange) size() int {
 
 // eachHeader gives the headers to send. Those of the call replace the defaults.
 func (x *exchange) eachHeader(add func(name, value string)) {
-	accept, agent, contentType := "application/json, application/problem+json, */*;q=0.1", "breakwater", ""
+	accept, agent, contentType := cmp.Or(x.accept, acceptJSON), "breakwater", ""
 	if x.call.Body != nil {
 		contentType = cmp.Or(x.call.ContentType, "application/json")
 	}

@@ -12,5 +12,5 @@ import (
 func (c *Client) Failure(status int, header http.Header, body []byte) *errmap.Error {
 	reply := value.NewDoc()
 	reply.Bytes = body
-	return c.read(&exchange{status: status, header: header, body: body, format: &c.options.ErrorFormat}, reply)
+	return c.readJSON(&exchange{status: status, header: header, body: body, format: &c.options.ErrorFormat}, reply)
 }
