@@ -16,13 +16,15 @@ func newImportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import URL --name NAME",
 		Short: "Write a config and a schema for an existing service",
-		Long: `Import reads a gRPC service by reflection or from its proto files, or a REST
-service from its OpenAPI document. It adds the service to gateway.yaml, and
-writes its schema as NAME.graphql. It never overwrites what you have edited.
+		Long: `Import reads a gRPC service by reflection or from its proto files, a REST
+service from its OpenAPI document, or a GraphQL service by introspection or
+from its saved schema. It adds the service to gateway.yaml, and writes its
+schema as NAME.graphql. It never overwrites what you have edited.
 
 In the patterns that choose what to import, * stands for any text.`,
 		Example: `  gateway import grpc://127.0.0.1:9003 --name inventory --out shop
-  gateway import https://orders.internal --openapi orders.yaml --name orders --out shop`,
+  gateway import https://orders.internal --openapi orders.yaml --name orders --out shop
+  gateway import https://users.internal/graphql --name users --out shop`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 || options.Name == "" {
 				return fmt.Errorf("give the service's URL and a --name; see %s --help", cmd.CommandPath())
@@ -40,9 +42,10 @@ In the patterns that choose what to import, * stands for any text.`,
 	flags.StringVar(&options.Name, "name", "", "the upstream's `name`")
 	flags.StringVar(&options.Folder, "out", ".", "the project's `folder`, new or not")
 	flags.StringVar(&options.OpenAPI, "openapi", "", "the OpenAPI `file`, in version 2.0, 3.0 or 3.1")
+	flags.StringVar(&options.GraphQL, "graphql", "", "a `file` of SDL or introspection JSON to read in place of introspection")
 	flags.StringArrayVar(&options.Protos, "proto", nil, "a proto `file` to read in place of reflection (repeatable)")
 	flags.StringArrayVarP(&options.ImportPaths, "import-path", "I", nil, "a `folder` in which to look for proto files (repeatable)")
-	flags.StringArrayVar(&options.Selection.Services, "service", nil, "import the gRPC services or OpenAPI tags that match a `pattern` (repeatable)")
+	flags.StringArrayVar(&options.Selection.Services, "service", nil, "import the gRPC services, OpenAPI tags or GraphQL root types that match a `pattern` (repeatable)")
 	flags.StringArrayVar(&options.Selection.Operations, "operation", nil, "import the operations that match a `pattern` (repeatable)")
 	flags.StringArrayVar(&options.Selection.Exclude, "exclude", nil, "leave out the services, tags or operations that match a `pattern` (repeatable)")
 	return cmd

@@ -20,9 +20,9 @@ type Options struct {
 	URL string
 	// Name is the upstream's, and Folder the project's.
 	Name, Folder string
-	// OpenAPI describes a REST service. A gRPC one is read from Protos or, with
-	// none, by reflection.
-	OpenAPI             string
+	// OpenAPI describes a REST service, GraphQL a GraphQL one, and Protos a gRPC
+	// one. With none of them the service is asked, by introspection or reflection.
+	OpenAPI, GraphQL    string
 	Protos, ImportPaths []string
 	Selection           Selection
 	LookupEnv           func(string) (string, bool)

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 
 	"github.com/breakwater-graphql/breakwater/internal/config"
+	"github.com/breakwater-graphql/breakwater/internal/importer/model"
 	"github.com/breakwater-graphql/breakwater/internal/problem"
 	"github.com/breakwater-graphql/breakwater/internal/textfile"
 	"github.com/breakwater-graphql/breakwater/schema"
@@ -110,7 +112,8 @@ func (p *project) checkWith(fresh schemaFile) error {
 	if len(p.sources) == 0 {
 		return nil
 	}
-	_, problems := schema.Load(with(fresh)...)
+	options := schema.Options{Subgraph: p.config.Subgraph}
+	_, problems := schema.Load(options, with(fresh)...)
 	if len(problems) == 0 {
 		return nil
 	}
@@ -118,32 +121,49 @@ func (p *project) checkWith(fresh schemaFile) error {
 	if p.imported != nil {
 		before = with(*p.imported)
 	}
-	if _, earlier := schema.Load(before...); len(earlier) > 0 {
+	if _, earlier := schema.Load(options, before...); len(earlier) > 0 {
 		return nil
 	}
 	return fmt.Errorf("nothing was written, since the import would break the project's schema:\n%w", problems)
 }
 
 // call identifies what a directive calls, whatever its arguments are named.
-type call struct{ upstream, method, path string }
+type call struct {
+	upstream, method, path string
+	// field is a GraphQL service's, such as "Query.user".
+	field string
+}
 
 var reference = regexp.MustCompile(`\{[^}]*\}`)
 
 // callOf takes a function that gives a directive's arguments in SDL.
 func callOf(argument func(name string) string) call {
 	text := func(name string) string { return strings.Trim(argument(name), `"`) }
-	return call{text("upstream"), strings.TrimPrefix(text("method"), "GET"), reference.ReplaceAllString(text("path"), "{}")}
+	return call{upstream: text("upstream"), method: strings.TrimPrefix(text("method"), "GET"), path: reference.ReplaceAllString(text("path"), "{}")}
+}
+
+func callTo(o *model.Operation) call {
+	c := callOf(o.Field.Directive.Argument)
+	if o.Remote != "" {
+		c.field = o.ID
+	}
+	return c
 }
 
 func (p *project) noteCalls(root *ast.Definition) {
 	for _, field := range root.Fields {
 		for _, directive := range field.Directives {
-			p.bound[callOf(func(name string) string {
+			argument := func(name string) string {
 				if argument := directive.Arguments.ForName(name); argument != nil {
 					return argument.Value.Raw
 				}
 				return ""
-			})] = root.Name + "." + field.Name
+			}
+			c := callOf(argument)
+			if directive.Name == "graphql" {
+				c.field = root.Name + "." + cmp.Or(argument("field"), field.Name)
+			}
+			p.bound[c] = root.Name + "." + field.Name
 		}
 	}
 }

@@ -37,8 +37,8 @@ func (s Selection) apply(all []*model.Operation, bound map[call]string) ([]*mode
 		case reason != "":
 		case o.Incidental != "" && !asked:
 			reason = o.Incidental + "; to have it, name it with --service or --operation"
-		case bound[callOf(o.Field.Directive.Argument)] != "":
-			reason = "the project has it as " + bound[callOf(o.Field.Directive.Argument)]
+		case bound[callTo(o)] != "":
+			reason = "the project has it as " + bound[callTo(o)]
 		default:
 			chosen = append(chosen, o)
 			continue

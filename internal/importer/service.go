@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/breakwater-graphql/breakwater/internal/config"
+	"github.com/breakwater-graphql/breakwater/internal/importer/graphql"
 	"github.com/breakwater-graphql/breakwater/internal/importer/model"
 	"github.com/breakwater-graphql/breakwater/internal/importer/openapi"
 	"github.com/breakwater-graphql/breakwater/internal/importer/proto"
@@ -33,6 +34,10 @@ func readService(ctx context.Context, given *config.Upstream, options Options, p
 		return nil, fmt.Errorf("%s has an upstream %q of another protocol; choose another --name", p.configPath, options.Name)
 	case isGRPC && options.OpenAPI != "":
 		return nil, errors.New("--openapi is for REST; begin the URL with http:// or https://")
+	case isGRPC && options.GraphQL != "":
+		return nil, errors.New("--graphql is for GraphQL; begin the URL with http:// or https://")
+	case options.OpenAPI != "" && options.GraphQL != "":
+		return nil, errors.New("--openapi and --graphql each describe a service; give one of them")
 	case !isGRPC && len(options.Protos) > 0:
 		return nil, errors.New("--proto is for gRPC; begin the URL with grpc:// or grpcs://")
 	case len(options.Protos) == 0 && len(options.ImportPaths) > 0:
@@ -40,9 +45,30 @@ func readService(ctx context.Context, given *config.Upstream, options Options, p
 	case isGRPC:
 		return readGRPC(ctx, given, options, existing)
 	case options.OpenAPI == "":
-		return nil, errors.New("a REST service needs --openapi FILE; for gRPC, begin the URL with grpc:// or grpcs://")
+		return readGraphQL(ctx, given, options, existing)
 	}
 	return readOpenAPI(given.URL, options, existing)
+}
+
+func readGraphQL(ctx context.Context, given *config.Upstream, options Options, existing *config.Upstream) (*service, error) {
+	var schema *graphql.Schema
+	var err error
+	if options.GraphQL != "" {
+		schema, err = graphql.Load(options.GraphQL)
+	} else {
+		ctx, cancel := context.WithTimeout(ctx, askTimeout)
+		defer cancel()
+		settings := settingsFor(given, existing)
+		schema, err = graphql.Service{URL: given.URL, TLS: settings.TLSConfig(), Headers: settings.Headers.Set}.Introspect(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &service{
+		upstreams:  []upstream{{name: options.Name, URL: given.URL.String()}},
+		operations: schema.Operations(options.Name),
+		notes:      schema.Notes,
+	}, nil
 }
 
 func readOpenAPI(address *url.URL, options Options, existing *config.Upstream) (*service, error) {
@@ -94,15 +120,20 @@ func readGRPC(ctx context.Context, given *config.Upstream, options Options, exis
 	return &service{upstreams: []upstream{u}, operations: proto.Operations(descriptors, options.Name)}, nil
 }
 
-const reflectionTimeout = 20 * time.Second
+// askTimeout bounds reflection and introspection.
+const askTimeout = 20 * time.Second
 
-// reflectService uses the credentials of an upstream that is already in the
+// settingsFor gives the credentials of an upstream that is already in the
 // config, but only at that upstream's own address.
-func reflectService(ctx context.Context, given, existing *config.Upstream) (*grpc.Descriptors, error) {
-	settings, address := given, given.URL
-	if existing != nil && existing.URL != nil && existing.URL.Scheme == address.Scheme && existing.URL.Host == address.Host {
-		settings = existing
+func settingsFor(given, existing *config.Upstream) *config.Upstream {
+	if existing != nil && existing.URL != nil && existing.URL.Scheme == given.URL.Scheme && existing.URL.Host == given.URL.Host {
+		return existing
 	}
+	return given
+}
+
+func reflectService(ctx context.Context, given, existing *config.Upstream) (*grpc.Descriptors, error) {
+	settings, address := settingsFor(given, existing), given.URL
 	client, err := grpc.Dial(grpc.Options{Address: address.Host, TLS: settings.TLSConfig(), UserAgent: settings.Headers.Set["user-agent"]})
 	if err != nil {
 		return nil, err
@@ -112,7 +143,7 @@ func reflectService(ctx context.Context, given, existing *config.Upstream) (*grp
 	for name, text := range settings.Headers.Set {
 		headers = append(headers, upstreams.Header{Name: name, Value: text})
 	}
-	ctx, cancel := context.WithTimeout(ctx, reflectionTimeout)
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	descriptors, err := client.Reflect(ctx, headers)
 	if err != nil {

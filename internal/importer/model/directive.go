@@ -46,7 +46,12 @@ func ObjectValue(entries ...Entry) string { return enclose("{", entryTexts(entri
 // ListValue returns a list in SDL.
 func ListValue(items ...string) string { return enclose("[", items, "]") }
 
-func (d *Directive) String() string { return enclose("@"+d.Name+"(", entryTexts(d.Arguments), ")") }
+func (d *Directive) String() string {
+	if len(d.Arguments) == 0 {
+		return "@" + d.Name
+	}
+	return enclose("@"+d.Name+"(", entryTexts(d.Arguments), ")")
+}
 
 func entryTexts(entries []Entry) []string {
 	texts := make([]string, len(entries))

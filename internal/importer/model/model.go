@@ -17,7 +17,9 @@ type Operation struct {
 	Omitted string
 
 	// Names are those that its root field could have, the best first.
-	Names  []string
+	Names []string
+	// Remote, if set, is its name in a GraphQL service, which a renamed field must give.
+	Remote string
 	IsRead bool
 	// Upstream is the one that its field calls.
 	Upstream string
@@ -29,12 +31,13 @@ type Kind string
 
 // The kinds. All but BuiltIn are the keywords that define them.
 const (
-	BuiltIn Kind = ""
-	Scalar  Kind = "scalar"
-	Enum    Kind = "enum"
-	Object  Kind = "type"
-	Input   Kind = "input"
-	Union   Kind = "union"
+	BuiltIn   Kind = ""
+	Scalar    Kind = "scalar"
+	Enum      Kind = "enum"
+	Object    Kind = "type"
+	Input     Kind = "input"
+	Union     Kind = "union"
+	Interface Kind = "interface"
 )
 
 // Type is a named type. Two scalars of one name are the same type.
@@ -43,13 +46,20 @@ type Type struct {
 	// Names are those that it could have, the best first.
 	Names []string
 	// Anonymous says that the service has no name for it, so it yields in a clash.
-	Anonymous   bool
+	Anonymous bool
+	// Remote, if set, is its name in a GraphQL service, which a renamed type must give.
+	Remote      string
 	Description string
 	// Fields are also the values of an enum.
-	Fields  []*Field
-	Members []*Type
+	Fields []*Field
+	// Members are those of a union, or the types that implement an interface.
+	Members    []*Type
+	Interfaces []*Type
+	Directives []*Directive
 	// When tells an object from the other members of a union.
 	When *Directive
+	// Omissions are the fields and members that it has in the service, and not here.
+	Omissions []Note
 }
 
 // Ref is the type of a field: Named, or else a list of Item.
@@ -72,12 +82,15 @@ func (r Ref) Base() *Type {
 
 // Field is a field, an argument or an enum's value.
 type Field struct {
-	Name        string
-	Description string
-	Deprecated  bool
-	Arguments   []*Field
-	Type        Ref
-	Directive   *Directive
+	Name              string
+	Description       string
+	Deprecated        bool
+	DeprecationReason string
+	Arguments         []*Field
+	Type              Ref
+	// Default is SDL, or empty.
+	Default   string
+	Directive *Directive
 	// Notes say what of the service's own definition the field does not express.
 	Notes []string
 }

@@ -51,7 +51,21 @@ func (p Project) fields(typeName string) ast.FieldList {
 	return fields
 }
 
-func (p Project) hasScalar(name string) bool {
+// canShare reports whether the project's type of that name can stand for the scalar t.
+func (p Project) canShare(name string, t *Type) bool {
 	def := p.Others.Definitions.ForName(name)
-	return def != nil && def.Kind == ast.Scalar
+	return def != nil && def.Kind == ast.Scalar && (t.Remote == "" || t.Remote == scalarOf(def).Remote)
+}
+
+// scalarOf reads a scalar's definition back.
+func scalarOf(def *ast.Definition) *Type {
+	t := &Type{Kind: Scalar, Names: []string{def.Name}, Remote: def.Name, Description: def.Description}
+	for _, d := range def.Directives {
+		if name := d.Arguments.ForName("name"); d.Name == "remote" && name != nil {
+			t.Remote = name.Value.Raw
+		} else if url := d.Arguments.ForName("url"); d.Name == "specifiedBy" && url != nil {
+			t.Directives = append(t.Directives, &Directive{d.Name, []Entry{{"url", Quote(url.Value.Raw)}}})
+		}
+	}
+	return t
 }

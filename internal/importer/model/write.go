@@ -12,7 +12,7 @@ import (
 // Write returns the SDL of operations and of the types that they reach, and the
 // notes on their fields.
 func Write(operations []*Operation, project Project) (string, []Note) {
-	w := &writer{project: project, names: map[*Type]string{}, inUnion: map[*Type]bool{}, scalars: map[string]string{}}
+	w := &writer{project: project, names: map[*Type]string{}, isMember: map[*Type]bool{}, isReturned: map[*Type]bool{}, scalars: map[string]*Type{}}
 	for _, operation := range operations {
 		w.reachField(&operation.Field)
 	}
@@ -25,7 +25,7 @@ func Write(operations []*Operation, project Project) (string, []Note) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.scalars)) {
-		w.definitions = append(w.definitions, describe(w.scalars[name])+"scalar "+name)
+		w.definitions = append(w.definitions, w.head(name, w.scalars[name]))
 	}
 	return strings.Join(w.definitions, "\n\n") + "\n", w.notes
 }
@@ -33,33 +33,42 @@ func Write(operations []*Operation, project Project) (string, []Note) {
 type writer struct {
 	project Project
 	// types are in the order of their first use.
-	types   []*Type
-	names   map[*Type]string
-	inUnion map[*Type]bool
-	// scalars has the description of each that this file defines.
-	scalars     map[string]string
+	types []*Type
+	names map[*Type]string
+	// isReturned has the types of fields, and isMember the members of those.
+	isReturned, isMember map[*Type]bool
+	// scalars are those that this file defines.
+	scalars     map[string]*Type
 	definitions []string
 	notes       []Note
 }
 
+// reachField alone reaches members, so that a type which implements an interface
+// does not bring along all the others that do.
 func (w *writer) reachField(f *Field) {
-	w.reach(f.Type.Base())
+	if t := f.Type.Base(); t != nil && !w.isReturned[t] {
+		w.isReturned[t] = true
+		w.reach(t)
+		for _, member := range t.Members {
+			w.isMember[member] = true
+			w.reach(member)
+		}
+	}
 	for _, argument := range f.Arguments {
 		w.reachField(argument)
 	}
 }
 
 func (w *writer) reach(t *Type) {
-	if _, reached := w.names[t]; reached || t == nil {
+	if _, reached := w.names[t]; reached {
 		return
 	}
 	w.names[t], w.types = t.Names[0], append(w.types, t)
 	for _, f := range t.Fields {
 		w.reachField(f)
 	}
-	for _, member := range t.Members {
-		w.inUnion[member] = true
-		w.reach(member)
+	for _, parent := range t.Interfaces {
+		w.reach(parent)
 	}
 }
 
@@ -68,15 +77,19 @@ func (w *writer) nameTypes() {
 	qualify := func(name string) string { return Pascal(w.project.Upstream) + name }
 	for _, def := range w.project.Previous.Definitions {
 		if def.Kind == ast.Scalar && !taken[def.Name] {
-			w.scalars[def.Name] = def.Description
+			w.scalars[def.Name] = scalarOf(def)
 		}
 	}
+	isFree := func(name string, t *Type) bool {
+		isAnothers := name != t.Names[0] && slices.ContainsFunc(w.types, func(other *Type) bool { return other.Kind == Scalar && other.Names[0] == name })
+		return !isAnothers && (!taken[name] || w.project.canShare(name, t))
+	}
 	for _, t := range w.types {
-		for t.Kind == Scalar && taken[w.names[t]] && !w.project.hasScalar(w.names[t]) {
+		for t.Kind == Scalar && !isFree(w.names[t], t) {
 			w.names[t] = qualify(w.names[t])
 		}
 		if t.Kind == Scalar && !taken[w.names[t]] {
-			w.scalars[w.names[t]] = t.Description
+			w.scalars[w.names[t]] = t
 		}
 	}
 	for name := range w.scalars {
@@ -101,16 +114,18 @@ func (w *writer) writeRoot(kind ast.Operation, operations []*Operation) {
 	for _, f := range w.project.fields(name) {
 		taken[f.Name] = true
 	}
+	operations = slices.DeleteFunc(slices.Clone(operations), func(o *Operation) bool { return o.IsRead != (kind == ast.Query) })
 	var fields []*Field
 	var wishes [][]string
 	for _, operation := range operations {
-		if operation.IsRead == (kind == ast.Query) {
-			fields, wishes = append(fields, &operation.Field), append(wishes, operation.Names)
-		}
+		fields, wishes = append(fields, &operation.Field), append(wishes, operation.Names)
 	}
 	qualify := func(field string) string { return Camel(w.project.Upstream) + Pascal(field) }
 	for i, field := range maps.Clone(taken).claimAll(wishes, taken, qualify) {
 		fields[i].Name = field
+		if remote := operations[i].Remote; remote != "" && remote != field {
+			fields[i].Directive.Arguments = append(fields[i].Directive.Arguments, Entry{"field", Quote(remote)})
+		}
 	}
 	keyword := "extend type "
 	if w.project.Others.Definitions.ForName(name) == nil {
@@ -127,41 +142,66 @@ func (w *writer) writeRoot(kind ast.Operation, operations []*Operation) {
 	if undeclared {
 		w.definitions = append(w.definitions, block("extend schema {", []string{string(kind) + ": " + name}, "}"))
 	}
-	w.definitions = append(w.definitions, block(keyword+name+" {", []string{strings.Join(w.fields(name, fields), "\n\n")}, "}"))
+	w.definitions = append(w.definitions, block(keyword+name+" {", []string{strings.Join(w.fields(name, Object, fields), "\n\n")}, "}"))
 }
 
 func (w *writer) writeType(t *Type) {
-	head := describe(t.Description) + string(t.Kind) + " " + w.names[t]
+	var comments strings.Builder
+	for _, omission := range t.Omissions {
+		w.notes = append(w.notes, Note{w.names[t] + "." + omission.Subject, omission.Reason})
+		comments.WriteString(Comment(omission.String()))
+	}
+	head := comments.String() + w.head(w.names[t], t)
 	if t.Kind == Union {
-		members := make([]string, len(t.Members))
-		for i, member := range t.Members {
-			members[i] = w.names[member]
-		}
-		w.definitions = append(w.definitions, head+" = "+strings.Join(members, " | "))
+		w.definitions = append(w.definitions, head+" = "+w.join(t.Members, " | "))
 		return
 	}
-	if w.inUnion[t] {
-		head += " " + t.When.String()
-	}
-	w.definitions = append(w.definitions, block(head+" {", w.fields(w.names[t], t.Fields), "}"))
+	w.definitions = append(w.definitions, block(head+" {", w.fields(w.names[t], t.Kind, t.Fields), "}"))
 }
 
-func (w *writer) fields(owner string, fields []*Field) []string {
+// head returns a type's definition up to its fields or members.
+func (w *writer) head(name string, t *Type) string {
+	words := []string{describe(t.Description) + string(t.Kind), name}
+	if len(t.Interfaces) > 0 {
+		words = append(words, "implements", w.join(t.Interfaces, " & "))
+	}
+	for _, d := range t.Directives {
+		words = append(words, d.String())
+	}
+	if w.isMember[t] && t.When != nil {
+		words = append(words, t.When.String())
+	}
+	if t.Remote != "" && t.Remote != name {
+		words = append(words, "@remote(name: "+Quote(t.Remote)+")")
+	}
+	return strings.Join(words, " ")
+}
+
+func (w *writer) join(types []*Type, separator string) string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		names[i] = w.names[t]
+	}
+	return strings.Join(names, separator)
+}
+
+// fields takes the kind of their owner, which is Input for arguments too.
+func (w *writer) fields(owner string, kind Kind, fields []*Field) []string {
 	texts := make([]string, len(fields))
 	for i, f := range fields {
-		texts[i] = w.field(owner+"."+f.Name, f)
+		texts[i] = w.field(owner+"."+f.Name, kind, f)
 	}
 	return texts
 }
 
-func (w *writer) field(coordinate string, f *Field) string {
+func (w *writer) field(coordinate string, owner Kind, f *Field) string {
 	var comments strings.Builder
 	for _, reason := range f.Notes {
 		w.notes = append(w.notes, Note{coordinate, reason})
 		comments.WriteString(Comment(reason))
 	}
 	text := f.Name
-	if arguments := w.fields(coordinate, f.Arguments); slices.ContainsFunc(f.Arguments, func(a *Field) bool { return a.Deprecated }) {
+	if arguments := w.fields(coordinate, Input, f.Arguments); slices.ContainsFunc(f.Arguments, func(a *Field) bool { return a.Deprecated }) {
 		text = block(text+"(", arguments, ")")
 	} else if len(arguments) > 0 {
 		text = enclose(text+"(", arguments, ")")
@@ -169,8 +209,14 @@ func (w *writer) field(coordinate string, f *Field) string {
 	if f.Type.Base() != nil {
 		text += ": " + w.ref(f.Type)
 	}
-	if f.Deprecated && !f.Type.NonNull { // GraphQL does not let a required input be deprecated.
-		text += " @deprecated"
+	if f.Default != "" {
+		text += " = " + f.Default
+	}
+	isRequired := owner == Input && f.Type.NonNull && f.Default == ""
+	if f.Deprecated && !isRequired { // GraphQL does not let a required input be deprecated.
+		if text += " @deprecated"; f.DeprecationReason != "" {
+			text += "(reason: " + Quote(f.DeprecationReason) + ")"
+		}
 	}
 	if f.Directive != nil && f.Directive.Name == "from" {
 		text += " " + f.Directive.String()
