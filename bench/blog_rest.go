@@ -38,6 +38,7 @@ func (b *blog) restHandler() fasthttp.RequestHandler {
 	for name, items := range shapes() {
 		fixed["/shapes/"+name] = toJSON(object{"items": items})
 	}
+	var asGraph graph
 	idOf := func(text string) int {
 		id, _ := strconv.Atoi(text) // A wrong id shows when the answer is checked.
 		return id
@@ -46,6 +47,8 @@ func (b *blog) restHandler() fasthttp.RequestHandler {
 		b.arrive()
 		c.SetContentType("application/json")
 		switch route := string(c.Path()); {
+		case route == "/graphql":
+			c.Response.SetBodyRaw(asGraph.answer(c.PostBody()))
 		case c.IsPost():
 			c.SetBody(c.PostBody())
 		case fixed[route] != nil:

@@ -26,7 +26,9 @@ func (b *bench) choose(workloads []workload) (chosen []pairing, _ error) {
 	over, err := named(protocols(), b.protocols, protocol.lower)
 	for _, w := range workloads {
 		for _, p := range over {
-			chosen = append(chosen, pairing{w, p})
+			if !w.federated || p == overREST {
+				chosen = append(chosen, pairing{w, p})
+			}
 		}
 	}
 	return chosen, err
@@ -98,5 +100,9 @@ func ourFiles(p pairing, upstream *blog) map[string]string {
 	files[configFile] = fmt.Sprintf("schema: schema.graphql\nupstreams:\n  %s: {url: %q%s}", name, scheme+"://"+upstream.address, settings)
 	files["schema.graphql"] = embedded("blog/types.graphql") + embedded("blog/"+p.protocol.lower()+".graphql") +
 		shapesSchema(p.protocol) + fillerTypes(p.protocol, p.moreTypes)
+	if p.federated {
+		files[configFile] += fmt.Sprintf("\n  graph: {url: %q}\nsubgraph: true", "http://"+upstream.address+"/graphql")
+		files["schema.graphql"] += embedded("blog/federation.graphql")
+	}
 	return files
 }

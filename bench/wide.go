@@ -21,7 +21,7 @@ func wideWorkloads() []workload {
 	small, join := smallWorkload(), joinWorkload("posts", posts)
 	first := posts[0]
 	draft := object{"id": 1, "userId": 1, "title": "Draft " + serialMarker, "body": first.Body}
-	return []workload{
+	return append([]workload{
 		small, listWorkload("posts", posts), join,
 		{
 			name:      "variables",
@@ -69,7 +69,7 @@ func wideWorkloads() []workload {
 		realisticWorkload(first).as("realistic-never-seen", func(w *workload) {
 			w.query = strings.Replace(w.query, "PostPage", "PostPage"+serialMarker, 1)
 		}),
-	}
+	}, federationWorkloads()...)
 }
 
 // authorization is as long as a common signed token.

@@ -35,8 +35,10 @@ type workload struct {
 	connections int
 
 	usersDown, secure, traced bool
-	latency                   time.Duration
-	moreTypes                 int
+	// federated workloads have a GraphQL upstream, are a subgraph, and run only over REST.
+	federated bool
+	latency   time.Duration
+	moreTypes int
 }
 
 func (w workload) body() []byte {

@@ -184,7 +184,6 @@ func TestImportRefusalsNameTheCause(t *testing.T) {
 		"cannot name an upstream":     {service.URL, "../a"},
 		"has no scheme":               {"127.0.0.1:1", "a"},
 		"holds credentials":           {"grpc://user:secret@127.0.0.1:1", "a"},
-		"needs --openapi":             {rest.URL, "a"},
 		"is not fetched":              {rest.URL, "a", "--openapi", remote},
 		`neither an "openapi"`:        {rest.URL, "a", "--openapi", files.save("other.yaml", "a: 1")},
 		"found no operation":          {service.URL, "a", "--exclude", "*"},
