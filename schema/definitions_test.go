@@ -70,7 +70,11 @@ func TestDefinitionsHaveWhatTheLoaderAccepts(t *testing.T) {
 // toolingError checks the directives' values too, which the validator does only
 // in a query.
 func toolingError(source *ast.Source) error {
-	s, err := gqlparser.LoadSchema(definitionsSource(), source)
+	// Tools that know Federation bring its directives, and a second definition would clash.
+	federation := &ast.Source{Input: `
+	directive @key(fields: String!, resolvable: Boolean) repeatable on OBJECT | INTERFACE
+	directive @shareable repeatable on OBJECT | FIELD_DEFINITION`}
+	s, err := gqlparser.LoadSchema(definitionsSource(), federation, source)
 	if err != nil {
 		return err
 	}
