@@ -6,9 +6,11 @@ NPM := node_modules/.package-lock.json
 NPM_BIN := node_modules/.bin
 STOREFRONT := examples/storefront
 CLIENTS := interop/clients
-# These two have packages of their own, so that `make demo` need not install them.
+FEDERATION := interop/federation
+# These have packages of their own, so that `make demo` need not install them.
 STOREFRONT_NPM := $(STOREFRONT)/$(NPM)
 CLIENTS_NPM := $(CLIENTS)/$(NPM)
+FEDERATION_NPM := $(FEDERATION)/$(NPM)
 NPM_CI := npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier
 NPM_RUN := npm run --silent --no-update-notifier --prefix
 VENV := bin/venv
@@ -49,10 +51,11 @@ lint-go:
 	golangci-lint run
 	cd bench/gotools && golangci-lint run
 
-lint-ts: $(NPM) $(CLIENTS_NPM) bin/storefront-types.ts
+lint-ts: $(NPM) $(CLIENTS_NPM) $(FEDERATION_NPM) bin/storefront-types.ts
 	$(NPM_BIN)/eslint --max-warnings 0
 	$(NPM_BIN)/tsc -p interop --noEmit
 	$(NPM_BIN)/tsc -p $(CLIENTS) --noEmit
+	$(NPM_BIN)/tsc -p $(FEDERATION) --noEmit
 	$(NPM_BIN)/tsc -p $(STOREFRONT)
 	@diff -u $(STOREFRONT)/src/generated.ts bin/storefront-types.ts || { echo 'The generated types are stale: run `make storefront-types`.' >&2; exit 1; }
 	rm -rf bin/page
@@ -64,9 +67,10 @@ lint-python: $(PIP)
 	$(VENV)/bin/ruff format --no-cache --check interop
 
 # Needs chromium, docker-compose, nginx, prometheus and temporal on PATH.
-interop: $(CONSOLE)/assets/npm $(NPM) $(CLIENTS_NPM) $(STOREFRONT_NPM) $(PIP)
+interop: $(CONSOLE)/assets/npm $(NPM) $(CLIENTS_NPM) $(FEDERATION_NPM) $(STOREFRONT_NPM) $(PIP)
 	$(NPM_BIN)/tsc -p interop
 	$(NPM_BIN)/tsc -p $(CLIENTS)
+	$(NPM_BIN)/tsc -p $(FEDERATION)
 	$(NPM_RUN) $(STOREFRONT) build
 	go test -tags interop -count 1 ./interop/...
 
@@ -90,6 +94,7 @@ page: $(NPM)
 clean:
 	rm -rf bin node_modules interop/dist $(CONSOLE)/assets/npm
 	rm -rf $(CLIENTS)/node_modules $(CLIENTS)/dist $(STOREFRONT)/node_modules $(STOREFRONT)/dist
+	rm -rf $(FEDERATION)/node_modules $(FEDERATION)/dist
 
 $(NPM): package.json package-lock.json
 	$(NPM_CI)
