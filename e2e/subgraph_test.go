@@ -125,3 +125,17 @@ func TestAGatewayIsNoSubgraphByDefault(t *testing.T) {
 		g.Query(t, `{ _entities(representations: []) { __typename } }`).WantRefusal(200, `{"code":"GRAPHQL_VALIDATION_FAILED"}`)
 	})
 }
+
+func TestExplainShowsTheCallsForEntities(t *testing.T) {
+	t.Parallel()
+	config := harness.Project{
+		Config: "subgraph: true\nupstreams:\n  up: {url: " + harness.NewREST(t).URL + "}",
+		Schema: `type Item @key(fields: "id") @rest(upstream: "up", path: "/items/{$parent.id}") { id: ID!, name: String }`,
+		Files: map[string]string{"op.graphql": `
+		query Named($r: [_Any!]!) { _entities(representations: $r) { ... on Item { name } } }
+		query Keyed($r: [_Any!]!) { _entities(representations: $r) { ... on Item { id } } }`},
+	}.Write(t)
+	wantContains(t, runIn(t, config, 0, "explain", "op.graphql", "--operation", "Named"),
+		"up: GET /items/{$parent.id} [N+1", "null is left at:\n  _entities.* on Item")
+	wantContains(t, runIn(t, config, 0, "explain", "op.graphql", "--operation", "Keyed"), "It makes no call.")
+}

@@ -28,9 +28,7 @@ func (r *resolver) attempt(ctx context.Context, f *flight, attempt policy.Attemp
 	if err != nil {
 		err = r.redact(err, f)
 	}
-	if reply != nil && reply.HasFailures() {
-		r.vetFailures(reply, f)
-	}
+	replaceFailures(reply, func(within *errmap.Error) *errmap.Error { return r.blame(r.redact(within, f), f) })
 	observed.End(err)
 	record.Finish(err, injected.String())
 	return reply, err
@@ -52,7 +50,9 @@ func (r *resolver) send(ctx context.Context, call *upstreams.Call, attempt upstr
 		authorized.Headers = append(slices.Clip(call.Headers), upstreams.Header{Name: "authorization", Value: "Bearer " + token})
 		reply, err := r.endpoint.Do(ctx, &authorized, attempt)
 		if err == nil || err.Category != errmap.Unauthenticated || isSecond || !tokens.Refused(token) {
-			return reply, telemetry.Redact(err, []string{token})
+			redact := func(err *errmap.Error) *errmap.Error { return telemetry.Redact(err, []string{token}) }
+			replaceFailures(reply, redact)
+			return reply, redact(err)
 		}
 	}
 }

@@ -19,6 +19,9 @@ type root struct {
 	result engine.Result
 }
 
+// maxSelectionBytes bounds a request, which repeats its selection for each root.
+const maxSelectionBytes = 512 << 10
+
 // resolveRoots asks a GraphQL upstream for all the inputs at once, under aliases.
 func (s *session) resolveRoots(ctx context.Context, r *resolver, inputs []engine.Input, results []engine.Result) {
 	scope := s.newScope(engine.Input{})
@@ -30,6 +33,7 @@ func (s *session) resolveRoots(ctx context.Context, r *resolver, inputs []engine
 	roots, known := make([]*root, len(inputs)), make(map[inputKey]*root, len(inputs))
 	var requests [][]*root
 	var text []byte
+	var sizes []int             // of each request's selections
 	filling := map[string]int{} // the request that has room, by its headers
 	for i, input := range inputs {
 		var lacking bool
@@ -45,11 +49,12 @@ func (s *session) resolveRoots(ctx context.Context, r *resolver, inputs []engine
 		roots[i] = &root{input: input}
 		known[key], text = roots[i], scope.appendVarying(text[:0], headerReferences)
 		at, isOpen := filling[string(text)]
-		if !isOpen || len(requests[at]) == r.GraphQL.Max {
-			at, requests = len(requests), append(requests, nil)
+		size := len(input.Subquery.Selection)
+		if !isOpen || len(requests[at]) == r.GraphQL.Max || sizes[at]+size > maxSelectionBytes {
+			at, requests, sizes = len(requests), append(requests, nil), append(sizes, 0)
 			filling[string(text)] = at
 		}
-		requests[at] = append(requests[at], roots[i])
+		requests[at], sizes[at] = append(requests[at], roots[i]), sizes[at]+size
 	}
 	s.askUntilAnswered(ctx, r, scope, requests)
 	for i, root := range roots {
@@ -69,22 +74,34 @@ func (s *session) askUntilAnswered(ctx context.Context, r *resolver, scope *scop
 	for spent, limit := 0, len(requests)*maxFruitlessResends; len(requests) > 0; spent += len(requests) {
 		var again [][]*root
 		for i, f := range s.ask(ctx, r, scope, requests) {
-			unanswered, cause := r.answer(f, requests[i])
-			switch half := len(unanswered) / 2; {
-			case unanswered == nil && spent > 0 && f.err == nil:
+			unanswered, suspects, cause := r.answer(f, requests[i])
+			if cause == nil && spent > 0 && f.err == nil {
 				limit = maxSplitCalls
-			case unanswered == nil || !r.idempotent || cause.Origin != errmap.OriginUpstream:
-			case len(unanswered) < len(requests[i]) && (spent == 0 || half == 0):
-				again = append(again, unanswered)
-			case len(unanswered) < len(requests[i]) || half > 0 && cause.Category == errmap.InvalidArgument:
-				again = append(again, unanswered[:half], unanswered[half:])
 			}
-			if unanswered != nil && cause.Category.CallerFault() {
+			if cause == nil || !r.idempotent || cause.Origin != errmap.OriginUpstream || asksForRest(f.err) {
+				continue
+			}
+			switch isFewer := len(unanswered) < len(requests[i]); {
+			case unanswered == nil:
+			case isFewer && spent == 0:
+				again = append(again, unanswered)
+			case isFewer || len(unanswered) > 1 && cause.Category == errmap.InvalidArgument:
+				again = appendHalves(again, unanswered)
+			}
+			if again = appendHalves(again, suspects); cause.Category.CallerFault() {
 				limit = max(limit, maxFruitlessSplitCalls)
 			}
 		}
 		requests = again[:min(len(again), max(limit-spent, 0))]
 	}
+}
+
+func asksForRest(err *errmap.Error) bool {
+	return err != nil && err.Retryable && (err.RetryAfter > 0 || err.Category == errmap.ResourceExhausted)
+}
+
+func appendHalves(requests [][]*root, roots []*root) [][]*root {
+	return slices.AppendSeq(requests, slices.Chunk(roots, max((len(roots)+1)/2, 1)))
 }
 
 // ask returns a flight for each request, which has ended.
@@ -95,6 +112,10 @@ func (s *session) ask(ctx context.Context, r *resolver, scope *scope, requests [
 		// Other fields may join these, so they are flown even after a panic.
 		defer func() { s.flyAll(ctx, r, own) }()
 		for i, roots := range requests {
+			if err := s.allowance.spendBytes(0); err != nil { // so that no more are even written
+				flights[i] = &flight{err: err, idempotent: true}
+				continue
+			}
 			scope.Input, scope.roots = roots[0].input, scope.roots[:0]
 			for _, root := range roots {
 				scope.roots = append(scope.roots, root.input)
@@ -114,8 +135,9 @@ func (s *session) ask(ctx context.Context, r *resolver, scope *scope, requests [
 }
 
 // answer sets the result of each root. It returns those that the reply has
-// nothing for, and why.
-func (r *resolver) answer(f *flight, roots []*root) (unanswered []*root, cause *errmap.Error) {
+// nothing for, and why. Where all data is lost and several roots have errors,
+// suspects are those whose errors lie further down, and may have nulled much less.
+func (r *resolver) answer(f *flight, roots []*root) (unanswered, suspects []*root, cause *errmap.Error) {
 	values := make([]value.Value, len(roots))
 	if len(roots) == 1 {
 		values[0] = f.reply.Lookup(r.GraphQL.Field)
@@ -133,10 +155,16 @@ func (r *resolver) answer(f *flight, roots []*root) (unanswered []*root, cause *
 		}
 		if root.result = r.rootResult(f, values[i], len(roots) == 1); values[i].IsNil() && values[i].Failures() != nil {
 			cause = errmap.Worse(cause, errmap.From(values[i].Loss()))
+			if !slices.ContainsFunc(values[i].Failures(), func(at value.Failure) bool { return !at.NoData || len(at.Beneath) == 0 }) {
+				suspects = append(suspects, root)
+			}
 		}
 	}
-	if unanswered == nil {
-		return nil, nil
+	if len(roots)-len(unanswered) == 1 { // there is no other to blame
+		suspects = nil
+	}
+	if unanswered == nil && suspects == nil {
+		return nil, nil, nil
 	}
 	var result engine.Result
 	switch {
@@ -153,7 +181,7 @@ func (r *resolver) answer(f *flight, roots []*root) (unanswered []*root, cause *
 	for _, root := range unanswered {
 		root.result = result
 	}
-	return unanswered, cause
+	return unanswered, suspects, cause
 }
 
 // rootResult tells a root field that failed from one that a failure beneath it
@@ -167,7 +195,11 @@ func (r *resolver) rootResult(f *flight, v value.Value, isAlone bool) engine.Res
 		}
 	}
 	if own == nil || !v.IsNil() {
-		return r.succeeded(&flight{reply: v, idempotent: f.idempotent, staleAge: f.staleAge})
+		result := r.succeeded(&flight{reply: v, idempotent: f.idempotent, staleAge: f.staleAge})
+		if own != nil && result.Value.IsNil() && result.Value.Failures() == nil { // select has gone past the failure
+			result.Err = r.failed(r.withArgumentPaths(own)).Err
+		}
+		return result
 	}
 	if isAlone && f.err != nil { // it knows of earlier attempts too
 		own = f.err
@@ -194,14 +226,17 @@ func (r *resolver) rootFailed(f *flight, err *errmap.Error) engine.Result {
 	return result
 }
 
-// vetFailures treats the failures within a reply as it would that of a call.
-func (r *resolver) vetFailures(reply *value.Doc, f *flight) {
-	vetted := map[error]*errmap.Error{}
+// replaceFailures calls replace once for each distinct failure within a reply, which may be nil.
+func replaceFailures(reply *value.Doc, replace func(*errmap.Error) *errmap.Error) {
+	if reply == nil || !reply.HasFailures() {
+		return
+	}
+	replaced := map[error]*errmap.Error{}
 	for failure := range reply.Failures() {
-		if vetted[failure.Err] == nil {
-			vetted[failure.Err] = r.blame(r.redact(errmap.From(failure.Err), f), f)
+		if replaced[failure.Err] == nil {
+			replaced[failure.Err] = replace(errmap.From(failure.Err))
 		}
-		failure.Err = vetted[failure.Err]
+		failure.Err = replaced[failure.Err]
 	}
 }
 

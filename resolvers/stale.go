@@ -48,20 +48,14 @@ func (r *resolver) keepsStale() bool { return r.policy.Stale.MaxAge > 0 && !r.wr
 func (store *StaleStore) update(r *resolver, f *flight, reply *value.Doc) {
 	key := staleKey(sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t %t %q %q %q", r.Upstream, r.upstream.Identity, r.operation, f.key.readsResponse, f.key.isBatch, f.key.target, f.key.headers, f.key.body)))
 	switch {
-	case f.err == nil && reply.HasFailures():
-		for failure := range reply.Failures() {
-			if revokes(errmap.From(failure.Err)) && !r.isolated {
-				store.replies.Invalidate(key)
-				break
-			}
+	case f.err != nil && revokes(f.err), reply != nil && revokesPart(reply):
+		if !r.isolated {
+			store.replies.Invalidate(key)
 		}
+	case f.err == nil && reply.HasFailures():
 	case f.err == nil:
 		if _, misfit := r.body(f).Follow(r.Select); misfit == nil {
 			store.replies.Set(key, staleReply{doc: reply.Clone(), at: time.Now()})
-		}
-	case revokes(f.err):
-		if !r.isolated {
-			store.replies.Invalidate(key)
 		}
 	default:
 		if old, found := store.replies.GetIfPresent(key); found {
@@ -75,4 +69,13 @@ func (store *StaleStore) update(r *resolver, f *flight, reply *value.Doc) {
 // revokes reports whether a thing is gone, or is no longer this client's to see.
 func revokes(err *errmap.Error) bool {
 	return err.Category.CallerFault() && err.Category != errmap.ResourceExhausted && err.Category != errmap.Aborted
+}
+
+func revokesPart(reply *value.Doc) bool {
+	for failure := range reply.Failures() {
+		if revokes(errmap.From(failure.Err)) {
+			return true
+		}
+	}
+	return false
 }

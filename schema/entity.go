@@ -47,6 +47,15 @@ func (k *Key) Supplies(path value.Path) bool {
 	})
 }
 
+// Serves reports whether a representation is enough for a field that has a
+// binding or, if that is nil, reads its parent at from.
+func (k *Key) Serves(b *Binding, from value.Path) bool {
+	if b == nil {
+		return k.Supplies(from)
+	}
+	return !slices.ContainsFunc(b.AllReferences(), func(r *Reference) bool { return r.Source == Parent && !k.Supplies(r.Path) })
+}
+
 // mentions reports whether a path of $parent leads into a representation.
 func (k *Key) mentions(path value.Path) bool {
 	return len(path) == 0 || slices.ContainsFunc(slices.Concat(k.Fields, k.Required), func(f *KeyField) bool {

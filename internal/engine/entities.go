@@ -170,7 +170,7 @@ func (p *planner) entity(k *entityKey, member *namedType, nodes []node, usages [
 	}
 	isRemote := k.Binding.GraphQL != nil
 	f := &field{def: k.fetch, argsIndex: -1, isRemote: isRemote}
-	beneath := origin{isRemote: isRemote, inMember: isRemote && member.abstract, key: k.Key}
+	beneath := origin{isRemote: isRemote, key: k.Key}.within(member)
 	p.children(f, nodes, usages, level, beneath)
 	if !member.abstract && k.serves(f.children[0]) {
 		return f.children[0]
@@ -184,18 +184,11 @@ func (p *planner) entity(k *entityKey, member *namedType, nodes []node, usages [
 // serves reports whether a representation holds all that a selection needs.
 func (k *entityKey) serves(s *selection) bool {
 	for f := range s.allFields {
-		switch def := f.def; {
-		case def == nil:
-		case def.binding == nil && !k.Supplies(def.from),
-			def.binding != nil && slices.ContainsFunc(def.binding.AllReferences(), k.needsMore):
+		if f.def != nil && !k.Serves(f.def.binding, f.def.from) {
 			return false
 		}
 	}
 	return true
-}
-
-func (k *entityKey) needsMore(r *schema.Reference) bool {
-	return r.Source == schema.Parent && !k.Supplies(r.Path)
 }
 
 // complete gives each fetched entity what only its representation has.

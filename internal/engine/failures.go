@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -53,12 +54,21 @@ func (w *writer) record(err *errmap.Error) {
 // report records a failure that a reply has at the value being written, whose type
 // is t. Its path goes on to where it arose, as far as the client asked for that.
 func (w *writer) report(f *field, t *typeRef, failure value.Failure) {
-	depth := len(w.path)
-	for beneath := failure.Beneath; len(beneath) > 0; {
+	if f.def.isGroup() { // its value is its parent's, where this has been reported
+		return
+	}
+	depth, beneath := len(w.path), failure.Beneath
+	if t == f.def.typ {
+		beneath = f.def.pastRoute(beneath)
+	}
+	for len(beneath) > 0 {
 		if index, ok := beneath[0].Int64(); t.kind == kindList && ok && index >= 0 {
 			w.path, t, beneath = append(w.path, step{f, int(index)}), t.item, beneath[1:]
 		} else if f = f.childAt(beneath[0].Text()); t.kind == kindComposite && f != nil {
-			w.path, t, beneath = append(w.path, step{f, -1}), f.def.typ, beneath[min(len(f.from), len(beneath)):]
+			w.path, t = append(w.path, step{f, -1}), f.def.typ
+			if len(f.from) > 0 {
+				beneath = f.def.pastRoute(beneath[1:])
+			}
 		} else {
 			break
 		}
@@ -67,11 +77,32 @@ func (w *writer) report(f *field, t *typeRef, failure value.Failure) {
 	w.path = w.path[:depth]
 }
 
-// childAt returns the field that an upstream was asked for under key, or nil.
+// pastRoute skips what is left of the field's select or @from, for a null that
+// came to rest part of the way along that.
+func (f *fieldDef) pastRoute(beneath []value.Value) []value.Value {
+	route := f.from[min(1, len(f.from)):]
+	if f.binding != nil {
+		route = f.binding.Select
+	}
+	for ; len(route) > 0; route = route[1:] {
+		if slices.EqualFunc(route, beneath[:min(len(route), len(beneath))], func(step value.Step, key value.Value) bool {
+			return step.InList() && key.Kind() == value.Number || step.Name.String() == string(key.Text())
+		}) {
+			return beneath[len(route):]
+		}
+	}
+	return beneath
+}
+
+// childAt returns the field that an upstream was asked for under key, or the
+// group that holds it, or nil.
 func (f *field) childAt(key []byte) *field {
 	for _, s := range f.children {
 		for child := range s.allFields {
-			if child.isAsked && len(child.from) > 0 && child.from[0].Name.String() == string(key) {
+			switch {
+			case !child.isAsked:
+			case len(child.from) == 0 && child.childAt(key) != nil,
+				len(child.from) > 0 && child.from[0].Name.String() == string(key):
 				return child
 			}
 		}

@@ -16,6 +16,8 @@ type origin struct {
 	// inMember is true beneath a union or an interface, whose members may give
 	// one name to fields of different types.
 	inMember bool
+	// abstract is that union or interface, if the objects are its own members.
+	abstract *namedType
 	// scope begins the aliases of fields that share their object with others.
 	scope string
 	// key is set for an entity, whose representation supplies some fields.
@@ -59,29 +61,41 @@ func (o origin) place(f *field, object *namedType, alias string) (beneath origin
 		beneath.scope = o.scoped(groupScope, alias)
 	default:
 		beneath, f.isAsked = origin{isRemote: true, inMember: o.inMember}, true
-		// The client's own keys are known not to clash.
-		if def.from.String() != def.name {
+		// The client's own keys are known not to clash, but the upstream's members
+		// may differ where the schema's agree, in a "!" for one.
+		if def.from.String() != def.name || o.abstract != nil && !o.abstract.declares(def) {
 			f.from = slices.Concat(value.ExactKey(aliasPrefix+o.scoped(fromScope, object.def.Name)+alias), def.from[1:])
 		} else if alias != def.name || def.args != nil {
 			f.from = value.ExactKey(aliasPrefix + o.scope + alias)
 		}
 	}
 	f.isRemote = beneath.isRemote
-	beneath.inMember = beneath.isRemote && (beneath.inMember || def.typ.named.abstract)
-	return beneath
+	return beneath.within(def.typ.named)
+}
+
+// within returns the origin of objects that are of type t.
+func (o origin) within(t *namedType) origin {
+	if o.isRemote && t.abstract {
+		o.inMember, o.abstract = true, t
+	}
+	return o
 }
 
 func (o origin) placeJoins(f *field, object *namedType) {
 	if !o.isRemote {
 		return
 	}
+	owner := object.def.Name
+	if f.def.readsObject { // which must hold nothing that the client or another join selects
+		owner += "_" + f.def.name
+	}
 	for _, path := range f.def.parentPaths {
 		if o.supplies(path) {
 			continue
 		}
 		j := join{path: path}
-		if o.inMember && o.key == nil && !f.def.readsResponse {
-			j.alias = aliasPrefix + o.scoped(joinScope, object.def.Name) + path[0].Name.String()
+		if (o.inMember || f.def.readsObject) && o.key == nil && !f.def.readsResponse {
+			j.alias = aliasPrefix + o.scoped(joinScope, owner) + path[0].Name.String()
 		}
 		f.joins = append(f.joins, j)
 	}

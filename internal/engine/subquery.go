@@ -186,6 +186,9 @@ func (w *subqueryWriter) field(f *field, args value.Value) string {
 
 // variable gives equal values one name, as fields that are to be merged need.
 func (w *subqueryWriter) variable(typeName string, v value.Value) string {
+	if !v.IsNil() { // which suits the upstream whether or not it requires the argument
+		typeName = strings.TrimSuffix(typeName, "!") + "!"
+	}
 	content := typeName + "=" + v.String()
 	name, isNew := w.name(content)
 	if w.room -= len(content); isNew {

@@ -66,12 +66,16 @@ type fieldDef struct {
 	binding          *schema.Binding
 	compute          func(parent, args value.Value) value.Value
 	from             value.Path
-	// parentPaths and readsResponse are what a binding reads of its parent.
-	parentPaths   []value.Path
-	readsResponse bool
+	// These are what a binding reads of its parent. An object that it reads whole
+	// has a path for each of its leaves.
+	parentPaths                []value.Path
+	readsResponse, readsObject bool
 	// entity is set for the field that fetches one.
 	entity *entityKey
 }
+
+// isGroup reports whether the field only groups some of its parent's fields.
+func (f *fieldDef) isGroup() bool { return f.binding == nil && f.compute == nil && len(f.from) == 0 }
 
 type inputDef struct {
 	name     string
@@ -157,6 +161,11 @@ func (set *typeSet) fields(s *schema.Schema, object *ast.Definition) map[string]
 		if fields[f.Name] = def; def.binding != nil && s.HasGraphQL {
 			def.parentPaths = s.ParentPaths(def.binding)
 			def.readsResponse = slices.ContainsFunc(def.binding.AllReferences(), func(r *schema.Reference) bool { return r.Path.InResponse() })
+			def.readsObject = slices.ContainsFunc(def.binding.AllReferences(), func(r *schema.Reference) bool {
+				return r.Source == schema.Parent && slices.ContainsFunc(def.parentPaths, func(p value.Path) bool {
+					return len(p) > len(r.Path) && p.HasPrefix(r.Path)
+				})
+			})
 		}
 	}
 	return fields

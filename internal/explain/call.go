@@ -144,6 +144,8 @@ func (c *call) arguments(f *operation.Field, r *schema.Reference) string {
 // or nil if it reads none.
 func origin(f *operation.Field, r *schema.Reference) operation.Path {
 	switch {
+	case r.Source == schema.Parent && f.IsEntity():
+		return f.Place
 	case r.Source == schema.Parent && !r.Path.InResponse():
 		return f.Place[:len(f.Place)-1]
 	case r.Source != schema.Parent && r.Source != schema.Carried:

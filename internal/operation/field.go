@@ -35,7 +35,12 @@ func (op *Operation) Root() *Field {
 func (f *Field) Coordinate() string { return f.Owner.Name + "." + f.Def.Name }
 
 // Arguments are as the operation writes them.
-func (f *Field) Arguments() ast.ArgumentList { return f.nodes[0].Arguments }
+func (f *Field) Arguments() ast.ArgumentList {
+	if f.IsEntity() {
+		return nil
+	}
+	return f.nodes[0].Arguments
+}
 
 // Binding is nil for a field that makes no call.
 func (f *Field) Binding() *schema.Binding { return f.op.Schema.Binding(f.Def) }
@@ -70,7 +75,7 @@ func (f *Field) Children() []*Field {
 		for _, node := range f.nodes {
 			fields = f.collect(fields, member, node.SelectionSet, spread)
 		}
-		children = append(children, fields...)
+		children = append(children, f.viaEntities(member, fields)...)
 	}
 	return children
 }

@@ -8,6 +8,8 @@ type Failure struct {
 	Err error
 	// Beneath is the keys and positions that lead on to where it arose.
 	Beneath []Value
+	// NoData says that the reply had no data at all, so that the null is only a stand-in.
+	NoData bool
 }
 
 // Fail notes a failure at v. A null that has one is what any path through it gives.

@@ -92,7 +92,7 @@ func (g *graphQLErrors) place(entries value.Value) *errmap.Error {
 			data.Set(root, g.reply.Null())
 		}
 		at, beneath := g.follow(data, path)
-		at.Fail(value.Failure{Err: err, Beneath: beneath})
+		at.Fail(value.Failure{Err: err, Beneath: beneath, NoData: !hasData})
 	}
 	for _, root := range data.Members() {
 		if general != nil && root.Failures() == nil {
