@@ -109,15 +109,15 @@ func (m *queryMaker) pick(words string) string {
 }
 
 func (m *queryMaker) selection(typeName string, depth int) string {
-	text := "{"
+	var text strings.Builder
 	for range 1 + m.IntN(4) {
 		directive := map[int]string{0: " @skip(if: true)", 1: " @include(if: $yes)"}[m.IntN(12)]
 		if conditions := mirrorConditions[typeName]; conditions != "" && depth > 0 && (m.IntN(5) == 0 || typeName == "Thing") {
 			on := m.pick(conditions)
 			if body := m.selection(on, depth-1); m.IntN(2) == 0 {
-				text += " ... on " + on + directive + body
+				text.WriteString(" ... on " + on + directive + body)
 			} else {
-				text += fmt.Sprintf(" ...F%d%s", len(m.fragments), directive)
+				fmt.Fprintf(&text, " ...F%d%s", len(m.fragments), directive)
 				m.fragments = append(m.fragments, fmt.Sprintf("fragment F%d on %s%s", len(m.fragments), on, body))
 			}
 			continue
@@ -126,20 +126,20 @@ func (m *queryMaker) selection(typeName string, depth int) string {
 		name, argument, result, n := field[0], field[1], field[2], 1+m.IntN(4)
 		switch {
 		case result != "" && depth <= 0:
-			text += " __typename"
+			text.WriteString(" __typename")
 			continue
 		case argument == "id" || argument != "" && n > 1:
-			text += fmt.Sprintf(" %s%d: %[1]s(%[3]s: %[2]d)", name, n, argument)
+			fmt.Fprintf(&text, " %s%d: %[1]s(%[3]s: %[2]d)", name, n, argument)
 		case n == 1: // a key that the gateway may need for itself
-			text += " " + m.pick("bossId city bw_name r0 x"+name+" y"+name) + ": " + name
+			text.WriteString(" " + m.pick("bossId city bw_name r0 x"+name+" y"+name) + ": " + name)
 		default:
-			text += " " + name
+			text.WriteString(" " + name)
 		}
-		if text += directive; result != "" {
-			text += m.selection(result, depth-1)
+		if text.WriteString(directive); result != "" {
+			text.WriteString(m.selection(result, depth-1))
 		}
 	}
-	return text + " }"
+	return "{" + text.String() + " }"
 }
 
 // errorPlaces gives each error's path and code, and where its null came to rest.
@@ -172,7 +172,7 @@ func TestAGatewayInFrontOfAnotherAnswersAsThatDoes(t *testing.T) {
 	const queries = 400
 	valid := 0
 	for seed := range uint64(queries) {
-		m := queryMaker{Rand: rand.New(rand.NewPCG(seed, 0))} //nolint:gosec // seeded, to be repeatable
+		m := queryMaker{Rand: rand.New(rand.NewPCG(seed, 0))}
 		query := "query($yes: Boolean = true) { __typename @include(if: $yes) ..." + m.selection("Query", 4) + "}" + strings.Join(m.fragments, " ")
 		want := inner.Query(t, query)
 		if want.Data == nil { // two fields drew one key

@@ -88,11 +88,11 @@ func (q *graphQLRequest) use(subquery *engine.Subquery) string {
 	if q.Batch == nil {
 		return braced(selecting(q.Select, subquery.Selection))
 	}
-	item := selecting(q.Batch.Select, subquery.Selection)
+	item := []string{selecting(q.Batch.Select, subquery.Selection)}
 	for _, path := range q.Batch.ItemKey {
-		item += " " + selecting(path, "")
+		item = append(item, selecting(path, ""))
 	}
-	return braced(selecting(q.Select, item) + " " + selecting(q.Batch.Next, "") + " " + selecting(q.Batch.More, ""))
+	return braced(selecting(q.Select, strings.Join(item, " ")) + " " + selecting(q.Batch.Next, "") + " " + selecting(q.Batch.More, ""))
 }
 
 // selecting returns the selection that reaches a path, and has inner there.
