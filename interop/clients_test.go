@@ -15,11 +15,7 @@ import (
 func serveShop(t *testing.T) (string, map[string]*harness.ShopService) {
 	t.Helper()
 	services := harness.StartShop(t)
-	var env []string
-	for name, service := range services {
-		env = append(env, strings.ToUpper(name)+"_URL="+service.DirectURL)
-	}
-	return harness.StartFile(t, "../examples/shop/gateway.yaml", env...).URL + "/graphql", services
+	return harness.StartFile(t, "../examples/shop/gateway.yaml", shopEnv(services)...).URL + "/graphql", services
 }
 
 func startDemo(t *testing.T) (origin string) {
