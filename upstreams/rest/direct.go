@@ -37,6 +37,7 @@ func newDirectTransport(options Options) *directTransport {
 		MaxIdleConnDuration: idleTimeout,
 		ConnPoolStrategy:    fasthttp.LIFO, // so that spare connections go idle and close
 		ReadBufferSize:      maxHeaderSize,
+		WriteBufferSize:     32 << 10, // so that a batch leaves in one system call
 	}}
 }
 
