@@ -98,6 +98,7 @@ linters:
             - github.com/breakwater-graphql/breakwater/internal/textfile
             - github.com/breakwater-graphql/breakwater/internal/value
             - github.com/breakwater-graphql/breakwater/policy
+            - github.com/breakwater-graphql/breakwater/schema
             - github.com/breakwater-graphql/breakwater/upstreams
         engine:
           list-mode: lax
@@ -128,6 +129,17 @@ linters:
             - github.com/breakwater-graphql/breakwater/policy
             - github.com/breakwater-graphql/breakwater/schema
             - github.com/breakwater-graphql/breakwater/upstreams
+        consumer:
+          list-mode: lax
+          files: ["**/internal/consumer/**", "!$test"]
+          deny: *module
+          allow:
+            - github.com/breakwater-graphql/breakwater/errmap
+            - github.com/breakwater-graphql/breakwater/internal/telemetry
+            - github.com/breakwater-graphql/breakwater/internal/value
+            - github.com/breakwater-graphql/breakwater/policy
+            - github.com/breakwater-graphql/breakwater/resolvers
+            - github.com/breakwater-graphql/breakwater/upstreams/kafka
         persisted:
           list-mode: lax
           files: ["**/internal/persisted/**", "!$test"]

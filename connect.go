@@ -40,7 +40,7 @@ func (g *Gateway) connect(ctx context.Context, f files, running map[string]*upst
 		} else {
 			u.link = newLink(settings, u.Errors, maxReplySize, problems)
 		}
-		u.REST, u.GRPC = u.link.rest, u.link.grpc
+		u.REST, u.GRPC, u.Kafka = u.link.rest, u.link.grpc, u.link.kafka
 		u.readDescriptors(ctx, problems)
 		all[name] = u
 	}

@@ -16,6 +16,8 @@ type files struct {
 	schema *schema.Schema
 	// firstQuery is the operation that GraphiQL opens on.
 	firstQuery string
+	// operations has that of each consumer.
+	operations map[string]string
 }
 
 func readFiles(path string, options Options) (f files, problems problem.List) {
@@ -24,6 +26,12 @@ func readFiles(path string, options Options) (f files, problems problem.List) {
 	}
 	if file := f.config.GraphiQL.Query; file != "" && problems == nil {
 		f.firstQuery, _ = textfile.Read(file, f.config.Position("graphiql", "query"), &problems)
+	}
+	f.operations = map[string]string{}
+	for name, consumer := range f.config.Consumers {
+		if problems == nil {
+			f.operations[name], _ = textfile.Read(consumer.Operation, f.config.Position("consumers", name, "operation"), &problems)
+		}
 	}
 	var sources []*ast.Source
 	for _, file := range f.config.Schema {

@@ -159,10 +159,7 @@ func build(ctx context.Context, path string, options Options) (*Gateway, problem
 // ServeHTTP answers with the config and the schema as they are when it is
 // called, whatever is reloaded meanwhile.
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	s := g.current.Load()
-	for !s.enter() { // it has just been replaced
-		s = g.current.Load()
-	}
+	s := enterLatest(&g.current)
 	defer s.leave()
 	s.handler.ServeHTTP(w, r)
 }

@@ -56,6 +56,7 @@ func (g *Gateway) refuse(problems problem.List) error {
 // swap retires the current snapshot when its last request ends. g.mu must be held.
 func (g *Gateway) swap(next *snapshot) {
 	old := g.current.Swap(next)
+	close(old.replaced)
 	old.endStreams()
 	old.leave()
 	g.background.Go(func() {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/breakwater-graphql/breakwater/internal/config"
@@ -24,8 +25,8 @@ func (g *Gateway) URL(listener net.Listener) string {
 	return "http://" + listener.Addr().String()
 }
 
-// Serve answers requests on listener, and on the config's `admin`, until ctx
-// ends. It then finishes the requests in flight, and fails if that takes longer
+// Serve answers requests on listener, and on the config's `admin`, and runs the
+// consumers, until ctx ends. It then finishes the requests in flight, and fails if that takes longer
 // than shutdown.timeout. Behind a load balancer, call [Gateway.Drain] first.
 func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	limits := g.initial.Limits
@@ -50,6 +51,11 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	public := server.Start(listener, g, settings)
 	g.log.Info("listening", "address", listener.Addr().String())
+	var consumers sync.WaitGroup
+	consuming, stopConsuming := context.WithCancel(ctx)
+	consumers.Go(func() { g.Consume(consuming) })
+	defer consumers.Wait()
+	defer stopConsuming()
 	if err := public.Wait(ctx); err != nil {
 		return errors.Join(err, public.Close())
 	}

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"github.com/99designs/gqlgen/graphql"
+
 	"github.com/breakwater-graphql/breakwater/internal/config"
 	"github.com/breakwater-graphql/breakwater/internal/console"
 	"github.com/breakwater-graphql/breakwater/internal/engine"
@@ -25,18 +27,21 @@ type snapshot struct {
 	endStreams context.CancelFunc
 	// These are nil if the schema could not be read.
 	resolvers *resolvers.Set
-	handler   http.Handler
-	admin     http.Handler // nil too unless the config asks for it
+	// executor is for consumers, whose operations need no manifest.
+	executor graphql.GraphExecutor
+	handler  http.Handler
+	admin    http.Handler // nil too unless the config asks for it
 
 	// users counts the requests under way, and one more until the snapshot is
 	// replaced. At zero, where it then stays, idle is closed.
-	users atomic.Int64
-	idle  chan struct{}
+	users    atomic.Int64
+	idle     chan struct{}
+	replaced chan struct{}
 }
 
 // newSnapshot holds the upstreams' connections open until [snapshot.disconnect].
 func (g *Gateway) newSnapshot(f files, upstreams map[string]*upstream, problems *problem.List) *snapshot {
-	s := &snapshot{files: f, upstreams: upstreams, idle: make(chan struct{})}
+	s := &snapshot{files: f, upstreams: upstreams, idle: make(chan struct{}), replaced: make(chan struct{})}
 	s.users.Store(1)
 	var streaming context.Context
 	streaming, s.endStreams = context.WithCancel(g.streaming)
@@ -60,16 +65,29 @@ func (g *Gateway) newSnapshot(f files, upstreams map[string]*upstream, problems 
 	})
 	*problems = append(*problems, found...)
 
-	handler := server.New(g.serverOptions(streaming, s))
+	executor := engine.New(s.schema, s.resolvers, engineLimits(s.config), g.log)
+	for name, operation := range f.operations {
+		for _, fault := range executor.CheckOperation(operation) {
+			at := problem.Position{File: f.config.Consumers[name].Operation}
+			if fault.Locations != nil {
+				at.Line, at.Column = fault.Locations[0].Line, fault.Locations[0].Column
+			}
+			problems.Addf(at, "%s", fault.Message)
+		}
+	}
+	if s.executor = executor; g.lab != nil {
+		s.executor = g.lab.Executor(executor)
+	}
+	handler := server.New(g.serverOptions(streaming, s, executor))
 	if s.handler = handler; f.config.Admin != "" {
 		s.admin = handler.Admin(s.resolvers.Status, g.options.Profiler)
 	}
 	return s
 }
 
-func (g *Gateway) serverOptions(streaming context.Context, s *snapshot) server.Options {
+func (g *Gateway) serverOptions(streaming context.Context, s *snapshot, bare *engine.Engine) server.Options {
 	limits := s.config.Limits
-	executor := persisted.Executor(engine.New(s.schema, s.resolvers, engineLimits(s.config), g.log), persisted.Options{
+	executor := persisted.Executor(bare, persisted.Options{
 		Automatic:   s.config.PersistedQueries.Automatic,
 		Manifest:    s.clients.manifest,
 		OnlyTrusted: s.clients.manifest != nil && !g.options.Development, // where new documents are written
@@ -127,6 +145,15 @@ func engineLimits(c *config.Config) engine.Limits {
 		Calls:           l.Calls,
 		ResponseSize:    int(l.ResponseSize),
 	}
+}
+
+// enterLatest must be followed by leave.
+func enterLatest(latest *atomic.Pointer[snapshot]) *snapshot {
+	s := latest.Load()
+	for !s.enter() { // it has just been replaced
+		s = latest.Load()
+	}
+	return s
 }
 
 // enter must be followed by leave, unless it fails because the snapshot is idle.

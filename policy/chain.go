@@ -88,7 +88,9 @@ func (c *Chain[T]) Do(ctx context.Context, call Call[T]) (T, *errmap.Error) {
 	if last.succeeded {
 		return last.value, nil
 	}
-	return last.value, r.failure()
+	failure, attempts := r.failure()
+	call.Request.noteFailure(attempts, c.breaker.isOpen())
+	return last.value, failure
 }
 
 func (c *Chain[T]) attempt(ctx context.Context, r *run[T]) outcome[T] {

@@ -10,8 +10,27 @@ import (
 // it counts once against a breaker and takes one place in a queue. The zero
 // value is ready to use, and must not be used for a second request.
 type Request struct {
-	mu    sync.Mutex
-	first lane
+	// MaxAttempts, if not zero, lowers retry.attempts for each of its calls.
+	MaxAttempts int
+
+	mu             sync.Mutex
+	first          lane
+	mostAttempts   int
+	metOpenBreaker bool
+}
+
+// Failures returns the most attempts that a failed call made, and whether the
+// breaker of any was open when it ended.
+func (r *Request) Failures() (attempts int, metOpenBreaker bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.mostAttempts, r.metOpenBreaker
+}
+
+func (r *Request) noteFailure(attempts int, isBreakerOpen bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.mostAttempts, r.metOpenBreaker = max(r.mostAttempts, attempts), r.metOpenBreaker || isBreakerOpen
 }
 
 // lane is one request's calls to one operation.

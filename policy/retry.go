@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"time"
 
@@ -61,8 +62,8 @@ func (c *Chain[T]) scheduleRetry(r *run[T]) bool {
 		r.retryDelay = 0
 		return true
 	}
-	longest := c.config.Retry.MaxDelay
-	if r.retries >= c.config.Retry.Attempts || err.RetryAfter > longest || c.breaker.isOpen() || r.ctx.Err() != nil {
+	longest, attempts := c.config.Retry.MaxDelay, c.config.Retry.Attempts
+	if r.retries >= min(attempts, cmp.Or(r.Request.MaxAttempts, attempts)) || err.RetryAfter > longest || c.breaker.isOpen() || r.ctx.Err() != nil {
 		return false
 	}
 	backoff := min(firstBackoff<<min(r.retries-1, 20), longest)

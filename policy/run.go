@@ -67,13 +67,13 @@ func (r *run[T]) state() (last *errmap.Error, pending int) {
 	return r.last, r.pending
 }
 
-func (r *run[T]) failure() *errmap.Error {
+func (r *run[T]) failure() (_ *errmap.Error, attempts int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.Write || !r.maybeApplied || r.telling.OutcomeUnknown {
-		return r.telling
+		return r.telling, r.attempts
 	}
 	err := *r.telling
 	err.OutcomeUnknown = true
-	return &err
+	return &err, r.attempts
 }

@@ -85,6 +85,9 @@ func (r *resolver) saysOnlySuccess(reply value.Value) bool {
 	if r.Field.Type.NamedType != "Boolean" {
 		return false
 	}
+	if r.Kafka != nil {
+		return r.IsMutation && len(r.Select) == 0
+	}
 	if reply.Kind() == value.Absent {
 		return r.write || len(r.Select) == 0
 	}

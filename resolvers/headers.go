@@ -80,6 +80,7 @@ func newHeaderRules(u *Upstream, b *schema.Binding, problems *problem.List) head
 			if fromClient(name); IsCredentialName(name) {
 				rules.secret = append(rules.secret, textproto.CanonicalMIMEHeaderKey(name))
 			}
+		case schema.Record:
 		default:
 			continue
 		}

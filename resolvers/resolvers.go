@@ -17,6 +17,7 @@ import (
 	"github.com/breakwater-graphql/breakwater/schema"
 	"github.com/breakwater-graphql/breakwater/upstreams"
 	"github.com/breakwater-graphql/breakwater/upstreams/grpc"
+	"github.com/breakwater-graphql/breakwater/upstreams/kafka"
 	"github.com/breakwater-graphql/breakwater/upstreams/local"
 	"github.com/breakwater-graphql/breakwater/upstreams/oauth"
 	"github.com/breakwater-graphql/breakwater/upstreams/rest"
@@ -46,19 +47,23 @@ type Upstream struct {
 	// URLSecrets are the credentials in the query of the upstream's URL.
 	URLSecrets []string
 
-	// At most one of REST, GRPC and Go is set. With none, the upstream's config
+	// At most one of REST, GRPC, Kafka and Go is set. With none, the upstream's config
 	// is at fault, and the fields bound to it are checked no further.
-	REST *rest.Client
-	GRPC *grpc.Client
-	Go   *local.Endpoint
+	REST  *rest.Client
+	GRPC  *grpc.Client
+	Kafka *kafka.Client
+	Go    *local.Endpoint
 	// Descriptors is nil until a gRPC upstream's are known.
 	Descriptors *grpc.Descriptors
 }
 
-// Protocol is "gRPC", "Go" or "REST".
+// Protocol is "gRPC", "Kafka", "Go" or "REST".
 func (u *Upstream) Protocol() string {
 	if u.GRPC != nil {
 		return "gRPC"
+	}
+	if u.Kafka != nil {
+		return "Kafka"
 	}
 	if u.Go != nil {
 		return "Go"
@@ -181,6 +186,12 @@ func (r *resolver) bind(services map[string]*Upstream, replies *replyCheck) (pro
 		problems.Addf(r.At("resolver"), "%s is an upstream in the config; give the resolver another name", r.Upstream)
 	case u.Go != nil:
 		problems.Addf(r.At("upstream"), "%s is a Go resolver; use @go", r.Upstream)
+	case r.Kafka != nil && u.Kafka != nil:
+		r.bindKafka()
+	case u.Kafka != nil:
+		problems.Addf(r.At("upstream"), "%s is a Kafka upstream; use @publish or @consume", r.Upstream)
+	case r.Kafka != nil && (u.REST != nil || u.GRPC != nil):
+		problems.Addf(r.At("upstream"), "%s is not a Kafka upstream; give it a kafka:// url", r.Upstream)
 	case r.GRPC == nil && u.GRPC != nil:
 		problems.Addf(r.At("upstream"), "%s is a gRPC upstream; use @grpc, or give it an http:// url", r.Upstream)
 	case r.GRPC != nil && u.REST != nil:

@@ -14,7 +14,7 @@ import (
 // scope is what a template's references read. One goroutine uses it at a time.
 type scope struct {
 	engine.Input
-	keys, page value.Value
+	keys, page, record value.Value
 	// roots are the inputs of a GraphQL request that has no batch.
 	roots []engine.Input
 	// snakeCase respells the keys of templates and of input objects.
@@ -33,7 +33,7 @@ var scratch value.Pool
 
 // newScope returns one whose doc the caller must release or keep.
 func (s *session) newScope(input engine.Input) *scope {
-	return &scope{Input: input, headers: s.headers, identity: s.identity, doc: scratch.Get()}
+	return &scope{Input: input, headers: s.headers, identity: s.identity, record: s.record, doc: scratch.Get()}
 }
 
 // evaluate gives Absent for a reference to nothing, and for a text that has one
@@ -74,6 +74,8 @@ func (s *scope) read(r *schema.Reference) value.Value {
 		return s.mask(exactlyAt(s.Args, r.Path), r.Shape)
 	case schema.Claims:
 		return claim(s.identity, r)
+	case schema.Record:
+		return s.record.At(r.Path)
 	case schema.Page:
 		return s.page.At(r.Path)
 	case schema.Carried:

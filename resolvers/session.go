@@ -19,6 +19,8 @@ type session struct {
 	request   *policy.Request
 	allowance allowance
 	identity  *identity.Identity
+	// record is Absent unless a consumer runs the operation.
+	record value.Value
 	// returned is nil unless some upstream has headers.return.
 	returned *returning
 	// experiment is nil outside development.
@@ -39,7 +41,10 @@ func (set *Set) Open(ctx context.Context, headers http.Header) engine.Session {
 
 func (set *Set) open(ctx context.Context, headers http.Header) *session {
 	s, _ := sessions.Get().(*session)
-	s.Set, s.headers, s.request = set, headers, new(policy.Request)
+	record, _ := ctx.Value(recordKey{}).(Record)
+	if s.Set, s.headers, s.record, s.request = set, headers, record.Value, record.Request; s.request == nil {
+		s.request = new(policy.Request)
+	}
 	s.allowance.reset(set.options)
 	s.experiment, _ = ctx.Value(experimentKey{}).(*Experiment)
 	s.returned, _ = ctx.Value(returnedKey{}).(*returning)

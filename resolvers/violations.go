@@ -62,6 +62,9 @@ func (r *resolver) requestTemplates() []schema.Template {
 	if r.GraphQL != nil {
 		return []schema.Template{r.GraphQL.Args}
 	}
+	if r.Kafka != nil {
+		return []schema.Template{r.Kafka.Value}
+	}
 	if r.GRPC != nil {
 		return []schema.Template{r.GRPC.Request}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
-// Binding is the call that a field makes: its @grpc, @rest, @graphql or @go directive.
+// Binding is the call that a field makes: its @rest directive, or one like that.
 type Binding struct {
 	// Index is the binding's place in [Schema.Bindings].
 	Index int
@@ -25,10 +25,11 @@ type Binding struct {
 
 	// Upstream is, for @go, the resolver's name.
 	Upstream string
-	// One of Go, GraphQL, GRPC and REST is set.
+	// One of Go, GraphQL, GRPC, Kafka and REST is set.
 	Go      *Go
 	GraphQL *GraphQL
 	GRPC    *GRPC
+	Kafka   *Kafka
 	REST    *REST
 	Headers []Parameter
 	Select  value.Path
@@ -104,6 +105,8 @@ func (b *Binding) References() []*Reference {
 		templates = []Template{b.Go.Input}
 	case b.GraphQL != nil:
 		templates = []Template{b.GraphQL.Args}
+	case b.Kafka != nil:
+		templates = []Template{b.Kafka.Key, b.Kafka.Value, b.Kafka.Filter}
 	case b.GRPC != nil:
 		templates = []Template{b.GRPC.Request}
 	default:
@@ -163,6 +166,8 @@ func (l *loader) compileBinding(owner *ast.Definition, field *ast.FieldDefinitio
 		}
 	case "graphql":
 		b.GraphQL, l.schema.HasGraphQL = l.graphQL(b, args), true
+	case "publish", "consume":
+		b.Kafka = l.kafka(b, protocol, args)
 	case "grpc":
 		b.GRPC = l.grpc(args)
 	default:

@@ -25,8 +25,8 @@ func (l *loader) checkBinding(b *Binding, complete bool) {
 	if b.NullOn != nil && b.Field.Type.NonNull {
 		l.addf(b.arguments.position("nullOn"), "nullOn gives a null, which %s does not allow; drop the !", b.Field.Type)
 	}
-	if b.IsSubscription && (b.GRPC == nil || b.Batch != nil) {
-		l.addf(b.arguments.at, "a subscription is bound to a gRPC method that streams its replies, with no batch")
+	if b.IsSubscription && (b.GRPC == nil && b.Kafka == nil || b.Batch != nil) {
+		l.addf(b.arguments.at, "a subscription is bound to a gRPC method that streams its replies, with no batch, or to a topic with @consume")
 	}
 	if b.REST != nil {
 		l.checkURL(b)
@@ -97,6 +97,10 @@ func (l *loader) checkReference(b *Binding, r *Reference) {
 	case Claims:
 		if l.schema.NeedsIdentity = r.At; len(r.Path) == 0 {
 			l.addf(r.At, "$claims needs the name of a claim, as in $claims.sub")
+		}
+	case Record:
+		if !slices.Contains(recordParts, r.Path.String()) {
+			l.addf(r.At, "%s: a record has no such part; %s", r, problem.Suggest(r.Path.String(), recordParts))
 		}
 	case Headers, Cookies:
 	}

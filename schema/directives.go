@@ -19,6 +19,8 @@ var directiveArguments = map[string][]string{
 	"rest":    slices.Concat(commonArguments, []string{"method", "path", "query", "body"}),
 	"graphql": slices.Concat(commonArguments, []string{"field", "args", "types", "max"}),
 	"remote":  {"name"},
+	"publish": {"upstream", "topic", "key", "value", "select", "headers", "idempotent", "idempotencyKey", "carry", "policy"},
+	"consume": {"upstream", "topic", "filter", "select", "carry", "policy"},
 	"go":      {"resolver", "input", "max", "nullOn", "idempotent", "carry", "policy"},
 	"from":    {"path"},
 	"when":    {"path", "equals", "has"},
@@ -82,7 +84,7 @@ func (l *loader) compile(use directiveUse) {
 	case use.field == nil || owner.Kind != ast.Object:
 		l.addf(d.Position, "@%s belongs on a field of an object type; for an interface, put it on each type that implements it", d.Name)
 	case bound || placed:
-		l.addf(d.Position, "%s.%s may have only one of @rest, @grpc, @graphql, @go and @from; to reach into a reply, use select", owner.Name, use.field.Name)
+		l.addf(d.Position, "%s.%s may have only one directive that makes a call, or @from; to reach into a reply, use select", owner.Name, use.field.Name)
 	case d.Name == "from":
 		args.require("path")
 		path := args.path("path")

@@ -241,7 +241,7 @@ func (l *loader) likelyType(b *Binding, template Template) string {
 		}
 	case Keys:
 		return l.keysType(b, r)
-	case Headers, Cookies, Page, Mask:
+	case Headers, Cookies, Page, Mask, Record:
 		return "String"
 	case Claims, Carried:
 	}

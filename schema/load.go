@@ -70,6 +70,7 @@ func Load(options Options, sources ...*ast.Source) (*Schema, problem.List) {
 	if options.Subgraph {
 		l.compileKeys()
 	}
+	l.checkReceiptFields()
 	l.checkDefaults()
 	l.checkCarried()
 	l.traceClaims()

@@ -77,13 +77,15 @@ const (
 	Carried Source = "carry"
 	// Page is what batch.next read from the page before.
 	Page Source = "page"
+	// Record is the one that a consumer is running an operation for.
+	Record Source = "record"
 	// Mask is the paths that are set in an input object.
 	Mask Source = "mask"
 )
 
 var sources = map[string]Source{
 	"args": Args, "parent": Parent, "keys": Keys, "headers": Headers, "cookies": Cookies, "claims": Claims,
-	"carry": Carried, "page": Page, "mask": Mask,
+	"carry": Carried, "page": Page, "mask": Mask, "record": Record,
 	"response": Parent, // the one that the parent came in
 }
 

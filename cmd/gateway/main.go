@@ -30,7 +30,7 @@ Try it with "gateway demo".`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newServeCommand(), newDevCommand(), newCheckCommand(), newDrillCommand(), newExplainCommand(), newEditorCommand(), newSchemaCommand(), newImportCommand(), newDemoCommand(), newHealthCommand(), newVersionCommand())
+	root.AddCommand(newServeCommand(), newDevCommand(), newCheckCommand(), newDrillCommand(), newExplainCommand(), newEditorCommand(), newSchemaCommand(), newImportCommand(), newDLQCommand(), newDemoCommand(), newHealthCommand(), newVersionCommand())
 	return root
 }
 

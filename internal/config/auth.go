@@ -8,6 +8,7 @@ import (
 // Auth is how the gateway proves itself to an upstream, beyond fixed headers.
 type Auth struct {
 	OAuth2 *OAuth2 `yaml:"oauth2"`
+	SASL   *SASL   `yaml:"sasl"`
 }
 
 // OAuth2 is a client of the client credentials grant.

@@ -26,6 +26,7 @@ func (c checker) check() {
 	for _, name := range slices.Sorted(maps.Keys(c.config.Upstreams)) {
 		c.checkUpstream(name, c.config.Upstreams[name])
 	}
+	c.checkConsumers()
 }
 
 // fault reports a problem with the value at path, unless that only follows from

@@ -31,6 +31,7 @@ type Config struct {
 	// the order of the fields.
 	Policy    policy.Config        `yaml:"policy"`
 	Upstreams map[string]*Upstream `yaml:"upstreams"`
+	Consumers map[string]*Consumer `yaml:"consumers"`
 	Limits    Limits               `yaml:"limits"`
 	Shutdown  Shutdown             `yaml:"shutdown"`
 	GraphiQL  GraphiQL             `yaml:"graphiql"`

@@ -13,6 +13,7 @@ var descriptions = map[string]string{ //nolint:gosec // it describes client_secr
 	"config.Config.shutdown":  "The two steps of stopping, which run one after the other.",
 	"config.Config.graphiql":  "The page at /.",
 
+	"config.Config.consumers":         "Operations to run for the records of Kafka topics, by name.",
 	"config.Config.subgraph":          "Whether to serve _service and _entities, for an Apollo Federation 2 router. Only the router should then be able to reach the gateway.",
 	"config.Config.introspection":     "Whether clients may read the schema.",
 	"config.Config.partial_status":    "The status of a response with both data and errors: 200 or 294.",
@@ -71,7 +72,7 @@ var descriptions = map[string]string{ //nolint:gosec // it describes client_secr
 	"config.Limits.plan_size":         "An operation's fields, with its fragments expanded.",
 	"config.Limits.objects":           "Objects in a response that have calls beneath them.",
 
-	"config.Upstream.url":            "http:// or https:// for REST; grpc:// or grpcs:// for gRPC.",
+	"config.Upstream.url":            "http:// or https:// for REST and GraphQL; grpc:// or grpcs:// for gRPC; kafka:// or kafkas://, with commas between brokers, for Kafka.",
 	"config.Upstream.protos":         "The .proto files. With neither these nor descriptor_set, the service is read by reflection.",
 	"config.Upstream.import_paths":   "Folders in which to find protos and their imports.",
 	"config.Upstream.descriptor_set": "A binary FileDescriptorSet, in place of protos.",
@@ -91,6 +92,17 @@ var descriptions = map[string]string{ //nolint:gosec // it describes client_secr
 	"config.Cookies.forward": "The client's cookies to pass on.",
 
 	"config.Auth.oauth2": "A client of the client credentials grant.",
+	"config.Auth.sasl":   "How to sign in to a Kafka cluster.",
+
+	"config.SASL.mechanism": "The SASL mechanism. Use plain only with TLS.",
+	"config.SASL.username":  "The gateway's user name.",
+	"config.SASL.password":  "Its password. Take it from the environment.",
+
+	"config.Consumer.upstream":     "The name of a Kafka upstream.",
+	"config.Consumer.topic":        "The topic to read. Its dead letters go to TOPIC.DLQ.",
+	"config.Consumer.group":        "The consumer group in which replicas share the work.",
+	"config.Consumer.operation":    "A file with the operation to run. A record's value is its variables.",
+	"config.Consumer.retry_topics": "The delay of each retry topic, in order. 5s is the topic TOPIC.retry.5s.",
 
 	"config.OAuth2.token_url":     "The token endpoint.",
 	"config.OAuth2.client_id":     "The gateway's client id.",

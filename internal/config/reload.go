@@ -18,6 +18,9 @@ func (c *Config) Files() []string {
 	for _, u := range c.Upstreams {
 		names = append(names, u.DescriptorSet, u.TLS.CA, u.TLS.Cert, u.TLS.Key)
 	}
+	for _, consumer := range c.Consumers {
+		names = append(names, consumer.Operation)
+	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
@@ -57,7 +60,7 @@ func keep[T comparable](setting *T, running T, key ...string) keyPath {
 // SameConnection reports whether a client that was made for one upstream will do
 // for the other. Certificates count by content, not by path.
 func (u *Upstream) SameConnection(other *Upstream) bool {
-	return reflect.DeepEqual(u.URL, other.URL) && reflect.DeepEqual(u.Errors, other.Errors) &&
+	return reflect.DeepEqual(u.URL, other.URL) && reflect.DeepEqual(u.Errors, other.Errors) && reflect.DeepEqual(u.Auth.SASL, other.Auth.SASL) &&
 		u.Headers.Set["user-agent"] == other.Headers.Set["user-agent"] && sameTLS(u.tlsConfig, other.tlsConfig)
 }
 

@@ -22,7 +22,7 @@ type TLS struct {
 func (u *Upstream) TLSConfig() *tls.Config { return u.tlsConfig.Clone() }
 
 func (c checker) loadTLS(path keyPath, u *Upstream) {
-	if u.hasScheme("grpc", "http") {
+	if u.hasScheme("grpc", "http") || u.hasScheme("kafka") && !c.has(path) {
 		if u.TLS != (TLS{}) {
 			c.fault(path, "has no effect on a %[1]s:// url; change that to %[1]ss://, or remove tls", u.URL.Scheme)
 		}

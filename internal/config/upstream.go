@@ -17,7 +17,7 @@ import (
 type Upstream struct {
 	Name string
 	At   problem.Position
-	// URL has the scheme grpc, grpcs, http or https.
+	// URL has the scheme grpc, grpcs, http, https, kafka or kafkas.
 	URL *url.URL `yaml:"url"`
 	// Protos are as written, to be looked up in ImportPaths. With neither Protos
 	// nor DescriptorSet, a gRPC upstream is read by reflection.
@@ -48,14 +48,17 @@ func (u *Upstream) hasScheme(schemes ...string) bool {
 
 // parseURL never quotes text, since a URL can hold a password.
 func parseURL(text string) (*url.URL, error) {
+	if scheme, brokers, _ := strings.Cut(text, "://"); scheme == "kafka" || scheme == "kafkas" {
+		return parseBrokers(scheme, brokers)
+	}
 	parsed, err := url.Parse(text)
 	switch {
 	case !strings.Contains(text, "://"):
-		return nil, errors.New("has no scheme; begin it with grpc://, grpcs://, http:// or https://")
+		return nil, errors.New("has no scheme; begin it with grpc://, grpcs://, http://, https:// or kafka://")
 	case err != nil || parsed.Hostname() == "" || parsed.Port() != "" && !isPort(parsed.Port()):
 		return nil, errors.New("is not a URL; write it like https://orders.internal/api or grpc://127.0.0.1:9001")
 	}
-	if schemes := []string{"grpc", "grpcs", "http", "https"}; !slices.Contains(schemes, parsed.Scheme) {
+	if schemes := []string{"grpc", "grpcs", "http", "https", "kafka", "kafkas"}; !slices.Contains(schemes, parsed.Scheme) {
 		return nil, errors.New("has an unknown scheme; " + problem.Suggest(parsed.Scheme, schemes))
 	}
 	return parsed, nil
@@ -71,6 +74,7 @@ func (c checker) checkUpstream(name string, u *Upstream) {
 	c.checkErrors(path.child("errors"), u)
 	c.checkAuth(path.child("auth", "oauth2"), u)
 	c.checkRESTOnly(path, u)
+	c.checkKafka(path, u)
 	c.loadTLS(path.child("tls"), u)
 }
 
@@ -95,7 +99,7 @@ func (c checker) checkURL(path keyPath, u *Upstream) {
 
 func (c checker) checkRESTOnly(path keyPath, u *Upstream) {
 	for _, key := range []keyPath{{"names"}, {"encoding"}, {"errors", "code"}, {"errors", "message"}, {"errors", "violations"}, {"errors", "rules"}} {
-		if u.IsGRPC() && c.has(path.child(key...)) {
+		if (u.IsGRPC() || u.IsKafka()) && c.has(path.child(key...)) {
 			c.fault(path.child(key...), "is only for REST; remove it")
 		}
 	}

@@ -47,6 +47,25 @@ func (e *Engine) CreateOperationContext(ctx context.Context, params *graphql.Raw
 	return opCtx, nil
 }
 
+// CheckOperation returns the faults of a document that is to be run for one result
+// at a time, whatever its variables.
+func (e *Engine) CheckOperation(query string) (faults gqlerror.List) {
+	op, refusals := e.load(query, "")
+	switch {
+	case refusals != nil && refusals[0].err.Code == errmap.CodeBadRequest:
+		return gqlerror.List{{Message: "the file has several operations; keep one"}}
+	case refusals != nil:
+	case op.def.Operation == ast.Subscription:
+		refusals = refuse(errmap.Invalid(errmap.CodeBadRequest, "this must be a mutation or a query"), op.def.Position)
+	case len(op.conditions) == 0:
+		_, refusals = newPlan(op, nil, false, e.limits)
+	}
+	for _, r := range refusals {
+		faults = append(faults, &gqlerror.Error{Message: r.err.Message, Locations: r.locations})
+	}
+	return faults
+}
+
 func (e *Engine) accept(params *graphql.RawParams) (*request, []refusal) {
 	onError, streams, err := readOptions(params)
 	if err != nil {

@@ -53,6 +53,9 @@ func (c *call) target() string {
 	if b.GraphQL != nil {
 		return b.Upstream + ": GraphQL " + b.GraphQL.Field
 	}
+	if b.Kafka != nil {
+		return b.Upstream + ": topic " + b.Kafka.Topic
+	}
 	if b.GRPC != nil {
 		return b.Upstream + ": " + b.GRPC.Method
 	}

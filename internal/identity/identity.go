@@ -18,7 +18,13 @@ type Identity struct {
 	Subject string
 	Scopes  []string
 	Expires time.Time
+
+	hasAllScopes bool
 }
+
+// Consumer is who runs the operations that the config itself names. It passes
+// every guard, and has no claims.
+func Consumer() *Identity { return &Identity{hasAllScopes: true} }
 
 type key struct{}
 
@@ -36,7 +42,7 @@ func From(ctx context.Context) *Identity {
 // HasScopes reports whether id has all the scopes of at least one alternative.
 func (id *Identity) HasScopes(alternatives [][]string) bool {
 	return id != nil && slices.ContainsFunc(alternatives, func(all []string) bool {
-		return !slices.ContainsFunc(all, func(scope string) bool { return !slices.Contains(id.Scopes, scope) })
+		return id.hasAllScopes || !slices.ContainsFunc(all, func(scope string) bool { return !slices.Contains(id.Scopes, scope) })
 	})
 }
 

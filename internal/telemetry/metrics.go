@@ -13,10 +13,10 @@ import (
 // metrics take their labels from the config, the schema and fixed sets. Nothing
 // that a client or an upstream says, not even an error's code, becomes one.
 type metrics struct {
-	registry                     *prometheus.Registry
-	requests, attempts, refusals *prometheus.CounterVec
-	requestTime, attemptTime     *prometheus.HistogramVec
-	shed                         prometheus.Counter
+	registry                              *prometheus.Registry
+	requests, attempts, refusals, records *prometheus.CounterVec
+	requestTime, attemptTime              *prometheus.HistogramVec
+	shed                                  prometheus.Counter
 }
 
 func newMetrics() *metrics {
@@ -37,6 +37,7 @@ func newMetrics() *metrics {
 		shed:        counter("breakwater_requests_shed_total", "Requests turned away at limits.concurrency.").WithLabelValues(),
 		attempts:    counter("breakwater_upstream_attempts_total", "Attempts to call an upstream.", "upstream", "operation", "outcome"),
 		attemptTime: histogram("breakwater_upstream_attempt_duration_seconds", "Time of one attempt.", "upstream", "operation"),
+		records:     counter("breakwater_records_total", "Records that consumers have taken up.", "consumer", "topic", "outcome"),
 		refusals:    counter("breakwater_upstream_refusals_total", "Calls that the gateway itself failed.", "upstream", "operation", "outcome"),
 	}
 }
