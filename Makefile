@@ -15,6 +15,7 @@ NPM_CI := npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier
 NPM_RUN := npm run --silent --no-update-notifier --prefix
 VENV := bin/venv
 PIP := $(VENV)/requirements.txt
+KAFKA := bin/kafka
 
 # Outside macOS the race detector needs cgo, which Go turns off when it finds
 # no C compiler.
@@ -66,8 +67,8 @@ lint-python: $(PIP)
 	$(VENV)/bin/ruff check --no-cache interop
 	$(VENV)/bin/ruff format --no-cache --check interop
 
-# Needs chromium, docker-compose, nginx, prometheus and temporal on PATH.
-interop: $(CONSOLE)/assets/npm $(NPM) $(CLIENTS_NPM) $(FEDERATION_NPM) $(STOREFRONT_NPM) $(PIP)
+# Needs chromium, docker-compose, java, mvn, nginx, prometheus and temporal on PATH.
+interop: $(CONSOLE)/assets/npm $(NPM) $(CLIENTS_NPM) $(FEDERATION_NPM) $(STOREFRONT_NPM) $(PIP) $(KAFKA)
 	$(NPM_BIN)/tsc -p interop
 	$(NPM_BIN)/tsc -p $(CLIENTS)
 	$(NPM_BIN)/tsc -p $(FEDERATION)
@@ -112,6 +113,10 @@ $(PIP): interop/services/requirements.txt
 	python3 -m venv --clear $(VENV)
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	cp $< $@
+
+$(KAFKA): interop/broker/pom.xml
+	rm -rf $@
+	mvn --quiet --batch-mode --file $< dependency:copy-dependencies "-DoutputDirectory=$(CURDIR)/$@" || { rm -rf $@; exit 1; }
 
 # Each line of pins.txt starts with PACKAGE@VERSION/FILE.
 $(CONSOLE)/assets/npm: $(CONSOLE)/pins.txt $(NPM)
