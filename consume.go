@@ -13,6 +13,7 @@ import (
 
 	"github.com/breakwater-graphql/breakwater/internal/config"
 	"github.com/breakwater-graphql/breakwater/internal/consumer"
+	"github.com/breakwater-graphql/breakwater/internal/engine"
 	"github.com/breakwater-graphql/breakwater/internal/identity"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/upstreams/kafka"
@@ -94,10 +95,14 @@ func stopRunners(running map[string]*runner, isChosen func(*runner) bool) {
 	}
 }
 
+// nullsStayInPlace keeps a failure beneath one root field from rising to the top,
+// where it would stop the next from running.
+var nullsStayInPlace = map[string]any{engine.OnErrorKey: value.NewDoc().String(string(engine.Null))}
+
 func (r *runner) execute(ctx context.Context, variables value.Value, headers http.Header) gqlerror.List {
 	s := enterLatest(&r.snapshot)
 	defer s.leave()
-	params := &graphql.RawParams{Query: s.operations[r.Name], Variables: map[string]any{}, Headers: headers}
+	params := &graphql.RawParams{Query: s.operations[r.Name], Variables: map[string]any{}, Headers: headers, Extensions: nullsStayInPlace}
 	for name, v := range variables.Members() {
 		params.Variables[string(name)] = v
 	}

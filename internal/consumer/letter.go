@@ -53,11 +53,11 @@ type letter struct {
 	headers    http.Header
 }
 
-// readLetter believes an origin only if it is in the route's own topic. Any other
-// came with headers that some service copied from an unrelated record.
+// readLetter believes an origin only if it is in the route's own topic, and names
+// a group. Any other is some service's own, or was copied from an unrelated record.
 func readLetter(record *kgo.Record, route Route) *letter {
 	l := &letter{Record: record, origin: kafka.PositionOf(record), group: route.Group}
-	if header(record, topicHeader) != route.Topic {
+	if header(record, topicHeader) != route.Topic || !hasHeader(record, groupHeader) {
 		return l
 	}
 	number := func(name string) int64 {

@@ -30,23 +30,12 @@ func (w *worker) produce(ctx context.Context, record *kgo.Record) error {
 	}
 }
 
-// maxRecordSize is as large as a batch may be unless the broker's requests are
-// allowed to be larger than usual.
-const maxRecordSize = 96 << 20
-
-// produce tries a refused record again in a batch of its own, compressed hard.
-// The broker's limit is on compressed batches, and the record passed it once.
 func produce(ctx context.Context, cluster *kafka.Client, client *kgo.Client, record *kgo.Record) error {
 	err := client.ProduceSync(ctx, unsent(record)).FirstErr()
-	if !kafka.IsRefusedRecord(err) {
-		return err
+	if kafka.IsRefusedRecord(err) {
+		_, err = cluster.ProduceAlone(ctx, unsent(record))
 	}
-	alone, err := cluster.Connect(kgo.ProducerBatchMaxBytes(maxRecordSize), kgo.ProducerBatchCompression(kgo.ZstdCompression()))
-	if err != nil {
-		return err
-	}
-	defer alone.Close()
-	return alone.ProduceSync(ctx, unsent(record)).FirstErr()
+	return err
 }
 
 // unsent returns a copy that no producer has marked. Its time is that of sending.

@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
 	"sync"
 	"time"
@@ -38,7 +37,7 @@ type Options struct {
 type Client struct {
 	options Options
 	shared  *kgo.Client
-	// confirmed holds the topics that have been seen since a connection was last lost.
+	// confirmed has, for each topic, the time at which the cluster last answered for it.
 	confirmed sync.Map
 
 	mu    sync.Mutex
@@ -55,7 +54,7 @@ const (
 func New(options Options) (*Client, error) {
 	var err error
 	c := &Client{options: options, feeds: map[string]*feed{}}
-	c.shared, err = c.Connect(kgo.WithHooks(connectionWatch{c}), kgo.MaxBufferedBytes(maxUnsentBytes), kgo.RequestRetries(1))
+	c.shared, err = c.Connect(kgo.MaxBufferedBytes(maxUnsentBytes), kgo.RequestRetries(1))
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +149,3 @@ func promptly[T any](ctx context.Context, call func() (T, error)) (T, error) {
 		return *new(T), ctx.Err()
 	}
 }
-
-type connectionWatch struct{ *Client }
-
-func (w connectionWatch) OnBrokerDisconnect(kgo.BrokerMetadata, net.Conn) { w.confirmed.Clear() }

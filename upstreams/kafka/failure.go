@@ -24,8 +24,8 @@ var (
 	refusedRecords = []error{kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord, kerr.InvalidTimestamp, kerr.CorruptMessage}
 )
 
-// IsRefusedRecord reports whether err is the fault of the record itself, which
-// most often is too large.
+// IsRefusedRecord reports whether err is the fault of the record itself, or of
+// another in its batch. Most often that is too large.
 func IsRefusedRecord(err error) bool { return isAny(err, refusedRecords) }
 
 func isAny(err error, targets []error) bool {

@@ -21,34 +21,59 @@ type publisher struct {
 	topic string
 }
 
+// confirmationLife is long enough that a busy topic is never asked about.
+const confirmationLife = 100 * time.Millisecond
+
 func (p publisher) Do(ctx context.Context, call *upstreams.Call, attempt upstreams.Attempt) (*value.Doc, *errmap.Error) {
-	// The producer would hold on to a record while the cluster is down. Asking first
-	// fails at once, and with the certainty that nothing was written.
-	if _, known := p.confirmed.Load(p.topic); !known {
+	// A record that is written to a dead connection has an unknown outcome, and the
+	// producer holds on to it. Asking first fails with the certainty that none was.
+	last, _ := p.confirmed.Load(p.topic)
+	if at, _ := last.(time.Time); time.Since(at) > confirmationLife {
 		if err := p.Confirm(ctx, p.topic); err != nil {
 			return nil, err
 		}
-		p.confirmed.Store(p.topic, true)
 	}
-	record := p.record(call, attempt)
-	acknowledged := make(chan error, 1)
-	// One record's context, if it ended, would fail all those of its partition.
-	p.shared.TryProduce(context.WithoutCancel(ctx), record, func(_ *kgo.Record, err error) { acknowledged <- err })
-	var err error
-	select {
-	case err = <-acknowledged:
-	case <-ctx.Done():
-		err = ctx.Err()
+	record, err := p.produce(ctx, p.record(call, attempt))
+	if IsRefusedRecord(err) {
+		record, err = p.ProduceAlone(ctx, p.record(call, attempt))
 	}
 	if err != nil {
 		p.confirmed.Delete(p.topic)
 		return nil, p.classify(ctx, p.topic, err, errmap.MaybeApplied)
 	}
+	p.confirmed.Store(p.topic, time.Now())
 	reply := value.NewDoc()
 	reply.Root = Describe(reply, PositionOf(record), record.Key)
 	written, _ := reply.AddJSON(string(call.Body)) // it was just encoded
 	reply.Root.Set("value", written)
 	return reply, nil
+}
+
+func (p publisher) produce(ctx context.Context, record *kgo.Record) (*kgo.Record, error) {
+	acknowledged := make(chan error, 1)
+	// One record's context, if it ended, would fail all those of its partition.
+	p.shared.TryProduce(context.WithoutCancel(ctx), record, func(_ *kgo.Record, err error) { acknowledged <- err })
+	select {
+	case err := <-acknowledged:
+		return record, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// maxRecordSize is as large as a batch may be unless the broker's requests are
+// allowed to be larger than usual.
+const maxRecordSize = 96 << 20
+
+// ProduceAlone is for a record that [IsRefusedRecord]. A broker refuses whole
+// batches, by their compressed size, so this sends one of its own, compressed hard.
+func (c *Client) ProduceAlone(ctx context.Context, record *kgo.Record) (*kgo.Record, error) {
+	alone, err := c.Connect(kgo.ProducerBatchMaxBytes(maxRecordSize), kgo.ProducerBatchCompression(kgo.ZstdCompression()))
+	if err != nil {
+		return nil, err
+	}
+	defer alone.Close()
+	return promptly(ctx, func() (*kgo.Record, error) { return alone.ProduceSync(ctx, record).First() })
 }
 
 func (p publisher) record(call *upstreams.Call, attempt upstreams.Attempt) *kgo.Record {
