@@ -71,7 +71,7 @@ func TestDemoRunsFromTheBinaryAlone(t *testing.T) {
 
 func TestDemoNamesItsServices(t *testing.T) {
 	result := harness.Run(t, "demo", "service", "stock")
-	if result.ExitCode == 0 || !strings.Contains(result.Stderr, "orders, reviews, inventory, customers") {
+	if result.ExitCode == 0 || !strings.Contains(result.Stderr, "orders, reviews, inventory, customers, events") {
 		t.Errorf("got %+v", result)
 	}
 }
@@ -121,7 +121,7 @@ func TestShopAsSeparateProcesses(t *testing.T) {
 		`{"path": ["orders", 1, "customer"], "upstream": "customers", "code": "UNAVAILABLE", "retryable": true}`)
 
 	gateway.Stop()
-	for _, name := range []string{"orders", "reviews", "inventory"} {
+	for _, name := range []string{"orders", "reviews", "inventory", "events"} {
 		services[name].Terminate()
 	}
 }

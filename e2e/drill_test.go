@@ -11,6 +11,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"github.com/breakwater-graphql/breakwater/e2e/harness"
 	"github.com/breakwater-graphql/breakwater/internal/drill"
 	"github.com/breakwater-graphql/breakwater/internal/shop"
@@ -278,5 +281,35 @@ func TestDrillPassesTheShop(t *testing.T) {
 	}
 	process := harness.StartProcess(t, cmd)
 	process.WantExit(0)
-	wantRows(t, process.Log(), "Product | ok 3 values | not called | ok 2/3 | ok 0/3 | not called", "The order list outlives two services | ok", "PASS")
+	wantRows(t, process.Log(), "Product | ok 3 values | not called | not called | ok 2/3 | ok 0/3 | not called", "The order list outlives two services | ok", "PASS")
+}
+
+func TestDrillPublishesAndNeverConsumes(t *testing.T) {
+	t.Parallel()
+	broker := harness.StartShopBroker(t)
+	config := harness.Project{
+		Config: "upstreams: {events: {url: kafka://" + broker + "}}\n" +
+			"consumers: {copy: {upstream: events, topic: orders, group: gateway, operation: copy.graphql}}",
+		Schema: `type Query { none: ID @from(path: "none") }
+			type Mutation {
+			  submit: Boolean @publish(upstream: "events", topic: "orders")
+			  copy: Boolean @publish(upstream: "events", topic: "completions")
+			}`,
+		Files: map[string]string{"copy.graphql": "mutation { copy }", "submit.graphql": "mutation Submit { submit }"},
+	}.Write(t)
+	wantContains(t, runIn(t, config, 0, "drill", "--mutations", "submit.graphql"), "PASS")
+
+	client, err := kgo.NewClient(kgo.SeedBrokers(broker), kgo.DisableClientMetrics())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	admin := kadm.NewClient(client)
+	if groups, err := admin.ListGroups(t.Context()); err != nil || len(groups) > 0 {
+		t.Errorf("the drill made the groups %v (%v)", groups, err)
+	}
+	ends, err := admin.ListEndOffsets(t.Context(), "orders", "completions")
+	if err != nil || ends["orders"][0].Offset != 1 || ends["completions"][0].Offset != 0 {
+		t.Errorf("want one record, in orders; got %v (%v)", ends, err)
+	}
 }

@@ -15,7 +15,7 @@ import (
 func serveShop(t *testing.T) (string, map[string]*harness.ShopService) {
 	t.Helper()
 	services := harness.StartShop(t)
-	return harness.StartFile(t, "../examples/shop/gateway.yaml", shopEnv(services)...).URL + "/graphql", services
+	return harness.StartFile(t, "../examples/shop/gateway.yaml", shopEnv(t, services)...).URL + "/graphql", services
 }
 
 func startDemo(t *testing.T) (origin string) {

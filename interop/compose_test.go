@@ -11,6 +11,7 @@ import (
 	trace "go.opentelemetry.io/proto/otlp/trace/v1"
 
 	"github.com/breakwater-graphql/breakwater/e2e/harness"
+	"github.com/breakwater-graphql/breakwater/internal/shop"
 )
 
 type composeService struct {
@@ -50,6 +51,17 @@ func TestComposePublishesOnLoopbackOnly(t *testing.T) {
 	}
 	if gateway := services["gateway"]; len(gateway.Ports) != 1 || ":"+gateway.Ports[0].Target.String() != gateway.port() {
 		t.Errorf("the gateway listens on %s, and publishes %v", gateway.port(), gateway.Ports)
+	}
+}
+
+func TestComposeKafkaIsWhatTheShopNeeds(t *testing.T) {
+	services := readCompose(t)
+	if got := services["topics"].Command; !slices.Equal(got, shop.Topics()) {
+		t.Errorf("it makes the topics %q, want %q", got, shop.Topics())
+	}
+	advertised, url := services["kafka"].Environment["KAFKA_ADVERTISED_LISTENERS"], services["gateway"].Environment["EVENTS_URL"]
+	if strings.Replace(advertised, "PLAINTEXT", "kafka", 1) != url {
+		t.Errorf("the broker advertises %s, and the gateway looks at %s", advertised, url)
 	}
 }
 
@@ -104,7 +116,7 @@ func (c composition) isHealthy(name string) bool {
 func TestComposeDemoAsProcesses(t *testing.T) {
 	jaeger := harness.NewCollector(t, "http/protobuf")
 	_, collectorAddress, _ := strings.Cut(jaeger.Env[0], "://")
-	c := composition{t, readCompose(t), map[string]string{"jaeger:4318": collectorAddress}}
+	c := composition{t, readCompose(t), map[string]string{"jaeger:4318": collectorAddress, "kafka:9092": harness.StartShopBroker(t)}}
 	running := map[string]*harness.Process{}
 	for name, service := range c.services {
 		if service.Build != nil {
@@ -132,9 +144,18 @@ func TestComposeDemoAsProcesses(t *testing.T) {
 		gateway.Await("the error's trace", func() bool { return len(jaeger.Trace(e.Text("traceId"), trace.Span_SPAN_KIND_SERVER)) > 0 })
 	}
 
+	completions := gateway.Stream(t, "text/event-stream", `subscription { orderCompleted { order { id } } }`)
+	if answer := gateway.Query(t, readFile(t, "../examples/shop/ops/submit-order.graphql")); len(answer.Errors) > 0 {
+		t.Fatalf("the order was not accepted: %s", answer.Body)
+	}
+	gateway.Await("the order to reach the last retry topic", func() bool { return strings.Contains(gateway.Log(), "a partition is paused") })
+	gateway.Query(t, `{ order(id: "o-6") { id } }`).Want(`{"order": null}`)
+
 	running["inventory"] = c.start("inventory")
+	completions.Next().Want(`{"orderCompleted": {"order": {"id": "o-6"}}}`)
+	completions.HangUp()
 	gateway.Await("the stock to return", func() bool { return len(gateway.Query(t, query).Errors) == 0 })
-	gateway.Query(t, query).Want(data)
+	gateway.Query(t, query).Want(strings.Replace(data, "140", "138", 1))
 
 	gateway.Terminate()
 	for _, process := range running {

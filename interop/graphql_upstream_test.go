@@ -72,7 +72,7 @@ func TestApolloServerAsAnUpstream(t *testing.T) {
 	support := startNode(t, "support")
 	project := shopProject(t, fmt.Sprintf(`  support: {url: "http://%s/graphql", policy: {timeout: 10s}}`, support.Address()))
 	project.Files["schema.graphql"] += supportSchema
-	g := harness.Start(t, project, shopEnv(harness.StartShop(t))...)
+	g := harness.Start(t, project, shopEnv(t, harness.StartShop(t))...)
 	internals := []string{"SELECT", "db-7", "shard-7", "stacktrace", "node_modules", "support.js"}
 
 	t.Run("errors move to the client's aliases and positions", func(t *testing.T) {

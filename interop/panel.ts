@@ -21,6 +21,7 @@ page.on("request", (r) => requests.push({ url: r.url(), body: r.postData() ?? ""
 
 type Editor = HTMLElement & { CodeMirror: { getValue(): string; setValue(text: string): void } };
 
+const shown = (text: RegExp) => page.locator(".result-window .CodeMirror", { hasText: text }).waitFor();
 const button = (name: string, within: Locator = page.locator("body")) => within.getByRole("button", { name });
 const card = (name: string) => page.getByRole("region", { name, exact: true });
 const calls = page.getByRole("list", { name: "Calls" }).locator("> li");
@@ -47,7 +48,6 @@ async function standingFaults(): Promise<string[]> {
 }
 
 async function streams(): Promise<void> {
-  const shown = (text: RegExp) => page.locator(".result-window .CodeMirror", { hasText: text }).waitFor();
   // GraphiQL is slow to notice a new name, so these keep that of the opening query.
   const deferred = page.waitForResponse((r) => r.headers()["content-type"]?.startsWith("multipart/mixed") === true);
   await run(`query Welcome { product(sku: "rope") { name ... @defer { stock } } }`);
@@ -116,6 +116,43 @@ async function outage(): Promise<void> {
   assert.ok(introspections.length > 0 && introspections.every((r) => !r.inspects));
 }
 
+/** Follows the comment at the end of the opening query. */
+async function orders(): Promise<void> {
+  const welcome = await page.locator(".graphiql-query-editor .CodeMirror").evaluate((editor: Editor) => editor.CodeMirror.getValue());
+  const [, submit, watch] = welcome.split("\n#\n");
+  const paste = async (comment = "") => {
+    await page.locator(".graphiql-query-editor .CodeMirror").click();
+    await page.keyboard.press("Control+a");
+    await page.keyboard.insertText(comment);
+    await page.keyboard.press("Control+a");
+    await page.keyboard.press("Control+/");
+  };
+  await button("New tab").click();
+  await paste(submit);
+  const [events, inventory] = [card("events"), card("inventory")];
+  await events.getByText("Kafka", { exact: true }).waitFor();
+
+  await button("Down", events).click();
+  await page.getByText("1 fault on").waitFor();
+  assert.match(await run(), /"retryable": true/);
+  await causes.getByText("injected fault: the connection was refused").first().waitFor();
+  await screenshot("kafka-down");
+  await button("Clear all").click();
+  await page.getByText("1 fault on").waitFor({ state: "detached" });
+
+  await button("Down", inventory).click();
+  await page.getByText("1 fault on").waitFor();
+  await button("Execute query").click();
+  await shown(/"id": "orders-/);
+  await calls.filter({ hasText: "Mutation.submitOrder" }).getByText("OK").first().waitFor();
+  await paste(watch);
+  await button("Execute query").click();
+  await page.waitForResponse(async (r) => r.url().endsWith("/dev/upstreams") && /"consume completions"[^}]*"calls":1/.test(await r.text()));
+  await inventory.getByText("100% errors").waitFor();
+  await button("Down", inventory).click();
+  await shown(/"id": "o-6".*Cork/);
+}
+
 async function markup(): Promise<void> {
   await run("mutation { put }");
   await calls.first().waitFor();
@@ -145,7 +182,7 @@ async function production(): Promise<void> {
 }
 
 try {
-  const scenario = { outage, markup, production, streams }[scenarioName];
+  const scenario = { outage, markup, orders, production, streams }[scenarioName];
   assert.ok(scenario, `there is no scenario ${scenarioName}`);
   await page.goto(pageURL);
   await page.locator(".graphiql-query-editor .CodeMirror-code").waitFor();

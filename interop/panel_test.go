@@ -24,6 +24,10 @@ func TestGraphiQLRunsDeferredFieldsAndSubscriptions(t *testing.T) {
 	workPanel(t, "streams", "demo")
 }
 
+func TestAnOrderFromGraphiQLOutlastsAnOutage(t *testing.T) {
+	workPanel(t, "orders", "demo")
+}
+
 func TestServeHasNoPanel(t *testing.T) {
 	workPanel(t, "production", "serve", "-c", markupProject(t))
 }

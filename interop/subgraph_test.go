@@ -27,14 +27,17 @@ func startNode(t *testing.T, name string, args ...string) *harness.Process {
 func shopProject(t *testing.T, config string) harness.Project {
 	t.Helper()
 	files := map[string]string{}
-	for _, name := range []string{"gateway.yaml", "schema.graphql", "welcome.graphql", "inventory.proto"} {
+	for _, name := range []string{"gateway.yaml", "schema.graphql", "events.graphql", "fulfil.graphql", "welcome.graphql", "inventory.proto"} {
 		files[name] = readFile(t, "../examples/shop/"+name)
 	}
 	files["gateway.yaml"] += config
 	return harness.Project{Files: files}
 }
 
-func shopEnv(services map[string]*harness.ShopService) (env []string) {
+// shopEnv leads the shop's config to services, and to a broker that it starts.
+func shopEnv(t *testing.T, services map[string]*harness.ShopService) []string {
+	t.Helper()
+	env := []string{"EVENTS_URL=kafka://" + harness.StartShopBroker(t)}
 	for name, service := range services {
 		env = append(env, strings.ToUpper(name)+"_URL="+service.DirectURL)
 	}
@@ -60,7 +63,7 @@ func TestTheShopBehindARouter(t *testing.T) {
 		  favouriteSku: ID @external
 		  favourite: Product @requires(fields: "favouriteSku") @rest(upstream: "orders", path: "/products/{$parent.favouriteSku}")
 		}`
-	shop := harness.Start(t, project, shopEnv(services)...)
+	shop := harness.Start(t, project, shopEnv(t, services)...)
 	router := startRouter(t, "shop="+shop.URL+"/graphql", "wishlists=http://"+wishlists.Address())
 
 	t.Run("introspection is off", func(t *testing.T) {

@@ -24,7 +24,7 @@ func newDemoCommand() *cobra.Command {
 	var listen string
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Run an example shop's four services and a gateway in front of them",
+		Short: "Run an example shop's services, a Kafka broker and a gateway in front of them",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, listen) },
 	}
@@ -50,25 +50,36 @@ func runDemo(cmd *cobra.Command, listen string) (err error) {
 		stop()
 		err = errors.Join(err, services.Wait())
 	}()
-	urls := map[string]string{}
+	var urls []string // each reference in the config, and its replacement
 	for _, service := range shop.Services() {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			return fmt.Errorf("start the %s service: %w", service.Name, err)
 		}
-		urls[strings.ToUpper(service.Name)+"_URL"] = service.Scheme + "://" + listener.Addr().String()
+		urls = append(urls, service.Reference(), service.Scheme+"://"+listener.Addr().String())
 		services.Go(func() error { return service.Serve(ctx, listener) })
 	}
 
-	return serve(cmd, serveOptions{
-		config: filepath.Join(dir, "gateway.yaml"),
-		listen: listen,
-		lookupEnv: func(name string) (string, bool) {
-			url, ok := urls[name]
-			return url, ok
-		},
-		development: true,
-	})
+	// With the addresses in the file, other commands can use it as it is.
+	config := filepath.Join(dir, "gateway.yaml")
+	if err := rewrite(config, strings.NewReplacer(urls...)); err != nil {
+		return fmt.Errorf("write the demo's config: %w", err)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), demoHint, os.Args[0], config)
+	return serve(cmd, serveOptions{config: config, listen: listen, development: true})
+}
+
+const demoHint = `To see the submitted orders that could not be completed, and to send them back:
+  %[1]s dlq list -c "%[2]s"
+  %[1]s dlq replay -c "%[2]s"
+`
+
+func rewrite(path string, replacer *strings.Replacer) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(replacer.Replace(string(text))), 0o600)
 }
 
 func newDemoServiceCommand() *cobra.Command {

@@ -50,11 +50,15 @@ type ShopService struct {
 	fault               Fault
 }
 
-// StartShop starts the shop's services, and returns them by name.
+// StartShop starts the shop's services, and returns them by name. It leaves out the
+// broker, whose clients would learn its own address and go round a proxy.
 func StartShop(t testing.TB) map[string]*ShopService {
 	t.Helper()
 	services := map[string]*ShopService{}
 	for _, service := range shop.Services() {
+		if service.Scheme == "kafka" {
+			continue
+		}
 		s := &ShopService{Name: service.Name, t: t, scheme: service.Scheme, back: SpareAddress(t)}
 		s.start()
 		s.front = SpareAddress(t)
@@ -64,6 +68,12 @@ func StartShop(t testing.TB) map[string]*ShopService {
 		services[s.Name] = s
 	}
 	return services
+}
+
+// StartShopBroker starts the shop's Kafka broker, and returns its address.
+func StartShopBroker(t testing.TB) string {
+	t.Helper()
+	return StartProcess(t, Command(t, "demo", "service", "events", "--listen", "127.0.0.1:0")).Address()
 }
 
 // Strike starts a fault, which lasts until [ShopService.Heal].

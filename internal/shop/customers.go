@@ -36,7 +36,7 @@ func serveCustomers(ctx context.Context, listener net.Listener) error {
 	})
 }
 
-func getCustomer(request customerRequest) (customer, error) {
+func getCustomer(_ context.Context, request customerRequest) (customer, error) {
 	if !strings.HasPrefix(request.ID, "c-") {
 		return customer{}, richStatus(codes.InvalidArgument, "MALFORMED_ID", "That is not a customer id.",
 			&errdetails.BadRequest{FieldViolations: []*errdetails.BadRequest_FieldViolation{
@@ -50,7 +50,7 @@ func getCustomer(request customerRequest) (customer, error) {
 	return found, nil
 }
 
-func batchGetCustomers(request customersRequest) (customersReply, error) {
+func batchGetCustomers(_ context.Context, request customersRequest) (customersReply, error) {
 	var reply customersReply
 	for _, id := range request.IDs {
 		if found, ok := sampleCustomers[id]; ok {

@@ -92,14 +92,14 @@ func registerReflection(server *grpc.Server, file protoreflect.FileDescriptor) e
 
 // unary lets a handler use plain structs in place of generated code: they
 // cross to and from protobuf by the proto3 JSON mapping.
-func unary[Request, Reply any](handle func(Request) (Reply, error)) rpc {
+func unary[Request, Reply any](handle func(context.Context, Request) (Reply, error)) rpc {
 	return func(service *grpc.ServiceDesc, method protoreflect.MethodDescriptor) {
-		handler := func(_ any, _ context.Context, receive func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
+		handler := func(_ any, ctx context.Context, receive func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
 			var request Request
 			if err := readRequest(method, receive, &request); err != nil {
 				return nil, err
 			}
-			reply, err := handle(request)
+			reply, err := handle(ctx, request)
 			if err != nil {
 				return nil, err
 			}

@@ -33,6 +33,13 @@ func (l *ledger) get(id string) (*order, bool) {
 	return found, ok
 }
 
+func (l *ledger) getByKey(key string) (*order, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	found, ok := l.byKey[key]
+	return found, ok
+}
+
 // list returns the oldest orders that have status, or any status if it is empty.
 func (l *ledger) list(status string, limit int) []*order {
 	l.mu.Lock()

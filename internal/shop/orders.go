@@ -23,6 +23,7 @@ func serveOrders(ctx context.Context, listener net.Listener) error {
 	mux := http.NewServeMux()
 	mux.Handle("GET /orders", route(http.StatusOK, api.list))
 	mux.Handle("GET /orders/{id}", route(http.StatusOK, api.get))
+	mux.Handle("GET /keys/{key}/order", route(http.StatusOK, api.getByKey))
 	mux.Handle("POST /orders", route(http.StatusCreated, api.place))
 	mux.Handle("GET /products/{sku}", route(http.StatusOK, getProduct))
 	return serveREST(ctx, listener, mux)
@@ -49,7 +50,15 @@ func (api ordersAPI) list(r *http.Request) (any, *problem) {
 }
 
 func (api ordersAPI) get(r *http.Request) (any, *problem) {
-	found, ok := api.ledger.get(r.PathValue("id"))
+	return orderOrProblem(api.ledger.get(r.PathValue("id")))
+}
+
+// getByKey finds the order that was placed with an idempotency key.
+func (api ordersAPI) getByKey(r *http.Request) (any, *problem) {
+	return orderOrProblem(api.ledger.getByKey(r.PathValue("key")))
+}
+
+func orderOrProblem(found *order, ok bool) (any, *problem) {
 	if !ok {
 		return nil, &problem{Status: http.StatusNotFound, Code: "ORDER_NOT_FOUND", Detail: "There is no such order."}
 	}

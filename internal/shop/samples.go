@@ -10,7 +10,7 @@ type product struct {
 	Name  string  `json:"name"`
 	Price float64 `json:"price"`
 
-	// Orders do not use stock up, so that the demo never runs dry.
+	// Only inventory's reservations use stock up, so that placing orders never runs dry.
 	stock         int
 	warehouseDown bool
 }

@@ -34,8 +34,7 @@ func TestExampleConfigFindsEachServiceByDefault(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, s := range Services() {
-		want := "${" + strings.ToUpper(s.Name) + "_URL:-" + s.Scheme + "://" + s.Address + "}"
-		if !strings.Contains(string(config), want) {
+		if want := s.Reference(); !strings.Contains(string(config), want) {
 			t.Errorf("gateway.yaml lacks %s", want)
 		}
 	}
