@@ -104,15 +104,16 @@ func exampleConfigProblems(t *testing.T, block string) problem.List {
 	cert, key := authority.Issue(t, "gateway")
 	folder := t.TempDir()
 	for name, content := range map[string]string{
-		"gateway.yaml":   block,
-		"schema.graphql": "",
-		"tour.graphql":   "",
-		"berths.proto":   "",
-		"ca.pem":         authority.PEM,
-		"server.pem":     cert,
-		"server-key.pem": key,
-		"client.pem":     cert,
-		"client-key.pem": key,
+		"gateway.yaml":    block,
+		"schema.graphql":  "",
+		"tour.graphql":    "",
+		"reserve.graphql": "",
+		"berths.proto":    "",
+		"ca.pem":          authority.PEM,
+		"server.pem":      cert,
+		"server-key.pem":  key,
+		"client.pem":      cert,
+		"client-key.pem":  key,
 	} {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
