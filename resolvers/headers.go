@@ -136,6 +136,9 @@ func keepIdempotencyKey(call *upstreams.Call) bool {
 func (r *resolver) encodeHeaders(s *scope) ([]upstreams.Header, *errmap.Error) {
 	rules := &r.headers
 	for _, needed := range rules.required {
+		if needed.Source == schema.Record && s.record.IsNil() {
+			return nil, errmap.Invalid(errmap.InvalidArgument.String(), r.name+" reads a Kafka record, so only a consumer can run it")
+		}
 		if len(s.read(needed).Text()) == 0 {
 			noun := strings.TrimSuffix(string(needed.Source), "s")
 			return nil, errmap.Invalid(errmap.InvalidArgument.String(), fmt.Sprintf("%s needs the %s %s", r.name, noun, needed.Path))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -114,6 +115,19 @@ func replicasShareAndDrain(s *scene) {
 	s.want("calls and dead letters", []int{len(s.calls("/held")), len(s.calls("/behind")), s.count(dead)}, []int{1, 1, 0})
 }
 
+func shutdownIsBounded(s *scene) {
+	s.create(1, nil, live, dead)
+	project := s.consumer(unhurried+noRetries, reserve)
+	project.Config = strings.Replace(project.Config, "drain_delay: 0s", "drain_delay: 0s, timeout: 300ms", 1)
+	s.stock.Handle("/a", harness.Hang(), succeeds)
+	s.send(sku("a"))
+	g := harness.Start(s, project)
+	s.awaitCalls("/a", 1)
+	s.proxy.setDown(true)
+	g.Terminate()
+	s.want("commits, dead letters and calls", []int{s.committed(s.topic, live), s.count(dead), len(s.calls("/a"))}, []int{0, 0, 1})
+}
+
 func aReloadTakesEffect(s *scene) {
 	s.createRoute()
 	config := s.consumer(noBreaker+noRetries, `mutation { reserve(sku: "old") { id } }`).Write(s)
@@ -164,5 +178,5 @@ func aConsumerPassesGuardsAndHasNoClaims(s *scene) {
 	g.Query(s, `mutation { guarded }`).Want(`{"guarded":null}`, `{"category":"UNAUTHENTICATED"}`)
 	g.Query(s, `mutation { open }`).Want(`{"open":true}`)
 	s.want("a client's $record.id", s.stock.TakeCalls(s, 1)[0].Header.Values("Idempotency-Key"), []string(nil))
-	g.Query(s, `mutation { reserve(sku: "a") { id } }`).Want(`{"reserve":null}`, `{"message":"Mutation.reserve needs the record key"}`)
+	g.Query(s, `mutation { reserve(sku: "a") { id } }`).Want(`{"reserve":null}`, `{"message":"Mutation.reserve reads a Kafka record, so only a consumer can run it"}`)
 }

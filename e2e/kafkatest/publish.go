@@ -2,6 +2,7 @@ package kafkatest
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -103,6 +104,14 @@ extend type Mutation { hasty: Boolean @publish(upstream: "events", topic: "TOPIC
 	s.proxy.setDown(false)
 	harness.Await(s, "the producer to recover", func() bool { return g.Query(s, order).Errors == nil })
 	s.want("records, with none written twice", s.count(""), 3)
+}
+
+func anyBrokerOfTheListWillDo(s *scene) {
+	s.create(1, nil, "")
+	project := s.project(unhurried, publishing)
+	project.Config = strings.Replace(project.Config, "kafka://", "kafka://"+harness.RefusingAddress(s)+","+harness.RefusingAddress(s)+",", 1)
+	g := harness.Start(s, project)
+	g.Query(s, order).Want(`{"order":true}`)
 }
 
 func aClusterThatNoFieldUsesGetsNoConnection(s *scene) {

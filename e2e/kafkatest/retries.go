@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -143,14 +144,21 @@ func liveRecordsDoNotWait(s *scene) {
 func aRecordTooLargeToMoveLeavesAPointer(s *scene) {
 	s.create(1, nil, live)
 	s.create(1, maxBytes("2000"), firstRetry, secondRetry)
-	s.create(1, maxBytes("20000"), dead)
+	s.create(1, maxBytes("12000"), dead)
 	s.stock.Handle("/a", unavailable)
-	large, huge := s.record("k", `{"sku":"a","pad":"`+noise(10_000)+`"}`), s.record("k", noise(100_000), "tenant", "acme")
-	s.produce(large, huge, s.record("k", sku("next")))
+	large, huge := s.record("k", `{"sku":"a","pad":"`+noise(6000)+`"}`), s.record("k", noise(100_000), "tenant", "acme")
+	// The reasons for this one's failure are too large as well.
+	wordy := s.record("k", `{"sku":"a","n":"`+noise(100_000)+`"}`)
+	var violations []string
+	for range 200 {
+		violations = append(violations, fmt.Sprintf(`{"field":%q,"message":%q}`, noise(100), noise(200)))
+	}
+	s.stock.Handle("/faulty", harness.Problem(http.StatusUnprocessableEntity, `{"errors":[`+strings.Join(violations, ",")+`]}`))
+	s.produce(large, huge, wordy, s.record("k", sku("faulty")), s.record("k", sku("next")))
 	config := s.consumer(noBreaker+withRetries, reserve).Write(s)
 	harness.StartFile(s, config)
 	s.settle(live)
-	letters := s.read(dead, 2)
+	letters := s.read(dead, 4)
 	s.want("a value that only the dead letters have room for", letters[0].Value, large.Value)
 	s.want("the pointer's value", len(letters[1].Value), 0)
 	s.wantHeaders(letters[1], "valueOmitted", "true", "code", "BAD_USER_INPUT", "originOffset", "1", "tenant", "")

@@ -36,7 +36,7 @@ func Run(t *testing.T, broker Broker) {
 	for _, scenario := range []func(*scene){
 		publishWritesTheRecord, publishNamesAMissingTopic, publishRefusesOnlyTheRecordThatIsTooLarge,
 		publishFailsAtOnceWhileTheBrokerIsDown, publishWithNoAcknowledgementHasAnUnknownOutcome,
-		signingIn, aClusterThatNoFieldUsesGetsNoConnection,
+		signingIn, anyBrokerOfTheListWillDo, aClusterThatNoFieldUsesGetsNoConnection,
 
 		subscriptionsAreLiveAndShareOneConsumer, subscriptionsFilter, subscriptionsOutliveFailures,
 		aSlowSubscriberIsEndedAlone,
@@ -47,7 +47,7 @@ func Run(t *testing.T, broker Broker) {
 		anOffsetWaitsForItsMove,
 
 		aNewGroupTakesEveryRecordInOrder, groupsPassOverEachOthersRecords, aConsumerWaitsForItsTopics,
-		replicasShareAndDrain, aReloadTakesEffect, aConsumerPassesGuardsAndHasNoClaims,
+		replicasShareAndDrain, shutdownIsBounded, aReloadTakesEffect, aConsumerPassesGuardsAndHasNoClaims,
 
 		deadLettersAreListedAndReplayed,
 	} {
