@@ -78,11 +78,11 @@ interop: $(CONSOLE)/assets/npm $(NPM) $(CLIENTS_NPM) $(FEDERATION_NPM) $(STOREFR
 # Takes some minutes, and wants a quiet machine. `make bench BENCH=limits` takes
 # one measurement, and `make bench BENCH=plot` redraws docs/outage.svg.
 # The first three need two cores, taskset and wrk; compare also needs npm and
-# micromamba, to fetch Tailcall.
-BENCH ?= compare wide scaling fan-out outage recovery isolation slow-upstream busy-gateway limits parallel
+# micromamba, to fetch Tailcall. kafka needs the same as those three, and java and mvn.
+BENCH ?= compare wide scaling fan-out outage recovery isolation slow-upstream busy-gateway limits kafka parallel
 BENCH_PARALLEL := go test ./bench -run '^$$' -bench Parallel -cpu 1,2 -benchtime 3s
 
-bench:
+bench: $(if $(filter kafka,$(BENCH)),$(KAFKA))
 	go build -trimpath -o bin/ ./cmd/gateway ./bench
 	@for name in $(filter-out parallel,$(BENCH)); do bin/bench $$name || exit 1; done
 	$(if $(filter parallel,$(BENCH)),$(BENCH_PARALLEL))

@@ -115,6 +115,7 @@ func (b *blog) grpcMethods(ctx context.Context) (map[string]map[string]method, e
 			"BatchGetUsers":      batch(ints),
 			"BatchGetUsersByKey": batch(keys),
 			"SavePost":           func(_ context.Context, request []byte) ([]byte, error) { return request, nil },
+			"ImportPosts":        fixed(e.encode("blog.Post", object{"id": 1})),
 			"GetViewer": func(ctx context.Context, _ []byte) ([]byte, error) {
 				if !slices.Contains(metadata.ValueFromIncomingContext(ctx, "authorization"), authorization()) {
 					return nil, status.Error(codes.Unauthenticated, "no token")

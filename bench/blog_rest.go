@@ -49,6 +49,8 @@ func (b *blog) restHandler() fasthttp.RequestHandler {
 		switch route := string(c.Path()); {
 		case route == "/graphql":
 			c.Response.SetBodyRaw(asGraph.answer(c.PostBody()))
+		case route == "/imports":
+			c.SetBodyString(`{"id":1}`)
 		case c.IsPost():
 			c.SetBody(c.PostBody())
 		case fixed[route] != nil:

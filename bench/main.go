@@ -67,6 +67,9 @@ func newCommand() *cobra.Command {
 	add("slow-upstream", "Useful throughput when the upstream is overloaded", b.slowUpstream)
 	add("busy-gateway", "Useful throughput when the gateway is overloaded", b.busyGateway)
 	add("limits", "The cost of the worst documents", b.limits)
+	kafka := addCost("kafka", "Consumers, publishing, subscriptions and dead letters on Apache Kafka", b.kafka)
+	kafka.Flags().StringVar(&b.profile, "profile", "", "the `file` for a CPU profile of one consumer, over one protocol")
+	root.AddCommand(newBareConsumerCommand())
 	add("plot", "Draw "+plotFile, b.plot)
 	return root
 }

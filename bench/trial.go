@@ -14,10 +14,17 @@ type pairing struct {
 	protocol protocol
 }
 
+func (b *bench) checkLength() error {
+	if b.repeat < 1 || b.seconds < 1 || time.Duration(b.seconds)*time.Second > maxRun {
+		return fmt.Errorf("--repeat must be at least 1, and --seconds from 1 to %v", maxRun.Seconds())
+	}
+	return nil
+}
+
 // choose returns the pairings that the flags ask for.
 func (b *bench) choose(workloads []workload) (chosen []pairing, _ error) {
-	if b.repeat < 1 || b.seconds < 1 || time.Duration(b.seconds)*time.Second > maxRun {
-		return nil, fmt.Errorf("--repeat must be at least 1, and --seconds from 1 to %v", maxRun.Seconds())
+	if err := b.checkLength(); err != nil {
+		return nil, err
 	}
 	workloads, err := named(workloads, b.only, func(w workload) string { return w.name })
 	if err != nil {

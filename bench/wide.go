@@ -165,12 +165,16 @@ func (t *trial) notes(ctx context.Context, c cost) (string, error) {
 
 // writeProfile takes a run of its own, since profiling has a cost.
 func (b *bench) writeProfile(ctx context.Context, t *trial) error {
-	var load errgroup.Group
-	load.Go(func() error {
+	return b.profileDuring(t.gateway, func() error {
 		_, err := t.wrk(ctx, b.seconds)
 		return err
 	})
-	profile, err := t.readAdmin(fmt.Sprint("/debug/pprof/profile?seconds=", b.seconds))
+}
+
+func (b *bench) profileDuring(g *gateway, run func() error) error {
+	var load errgroup.Group
+	load.Go(run)
+	profile, err := g.readAdmin(fmt.Sprint("/debug/pprof/profile?seconds=", b.seconds))
 	if err := errors.Join(err, load.Wait()); err != nil {
 		return err
 	}
