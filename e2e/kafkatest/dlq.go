@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"github.com/breakwater-graphql/breakwater/e2e/harness"
 )
 
@@ -46,6 +48,9 @@ func deadLettersAreListedAndReplayed(s *scene) {
 	harness.StartFile(s, config)
 	s.settle(live)
 
+	for _, r := range s.read(dead, 4) { // as when a replica is killed before it commits
+		s.produce(&kgo.Record{Topic: r.Topic, Key: r.Key, Value: r.Value, Headers: r.Headers})
+	}
 	listing := s.dlq(config, "list")
 	s.wantText(listing, idOf(refused), "SOLD_OUT", "None left.", "sku: is gone", traceID, sku("refused"), "may have been applied", "4 records in TOPIC.DLQ")
 	s.want("escapes in the listing", strings.Count(listing, "\x1b"), 0)
@@ -66,5 +71,23 @@ func deadLettersAreListedAndReplayed(s *scene) {
 		if string(r.Value) == sku("refused") {
 			s.wantHeaders(r, "tenant", "acme", "code", "")
 		}
+	}
+}
+
+func aReplayKeepsOrderThoughItsBatchIsTooLarge(s *scene) {
+	s.create(1, maxBytes("4000"), live)
+	s.create(1, nil, dead)
+	var values []string
+	for range 20 {
+		values = append(values, noise(1000))
+		s.send(values[len(values)-1])
+	}
+	config := s.consumer(noRetries, reserve).Write(s)
+	g := harness.StartFile(s, config)
+	s.settle(live)
+	g.Stop()
+	s.wantText(s.dlq(config, "replay"), "Sent 20 records")
+	for i, r := range s.read(live, 40)[20:] {
+		s.want("a replayed value", string(r.Value), values[i])
 	}
 }

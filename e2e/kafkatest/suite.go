@@ -49,7 +49,7 @@ func Run(t *testing.T, broker Broker) {
 		aNewGroupTakesEveryRecordInOrder, groupsPassOverEachOthersRecords, aConsumerWaitsForItsTopics,
 		replicasShareAndDrain, shutdownIsBounded, aReloadTakesEffect, aConsumerPassesGuardsAndHasNoClaims,
 
-		deadLettersAreListedAndReplayed,
+		deadLettersAreListedAndReplayed, aReplayKeepsOrderThoughItsBatchIsTooLarge,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(scenario).Pointer()).Name()
 		t.Run(name[strings.LastIndex(name, ".")+1:], func(t *testing.T) {

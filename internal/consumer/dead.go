@@ -10,7 +10,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/upstreams/kafka"
@@ -66,9 +65,6 @@ func (d DeadLetters) Each(ctx context.Context, visit func(DeadLetter) error) err
 	})
 }
 
-// maxReplaying is how many keys have a record on its way at once.
-const maxReplaying = 64
-
 // Replay sends the chosen records back to their topic, where they keep their ids.
 // The others are written to the end of the dead letters again, so that the cursor
 // can pass them. If it fails, some records may be sent twice, but none is lost.
@@ -82,19 +78,16 @@ func (d DeadLetters) Replay(ctx context.Context, isChosen func(DeadLetter) bool)
 		return 0, err
 	}
 	err = d.read(ctx, func(client *kgo.Client, letters []*letter, next kadm.Offsets) error {
-		byKey, chosen := map[string][]*kgo.Record{}, 0
+		var records []*kgo.Record
+		chosen := 0
 		for _, l := range letters {
-			record := l.Record
+			record := unsent(l.Record)
 			if described := describe(l); !described.ValueOmitted && isChosen(described) {
 				record, chosen = l.without(d.Topic, failureHeaders...), chosen+1
 			}
-			key := string(l.Key)
-			if l.Key == nil {
-				key = l.origin.ID()
-			}
-			byKey[key] = append(byKey[key], record)
+			records = append(records, record)
 		}
-		if err := d.produceAll(ctx, client, byKey); err != nil {
+		if err := d.produceAll(ctx, client, records); err != nil {
 			return fmt.Errorf("send the records back: %w", err)
 		}
 		sent += chosen
@@ -103,21 +96,26 @@ func (d DeadLetters) Replay(ctx context.Context, isChosen func(DeadLetter) bool)
 	return sent, err
 }
 
-// produceAll keeps the records of each key in order.
-func (d DeadLetters) produceAll(ctx context.Context, client *kgo.Client, byKey map[string][]*kgo.Record) error {
+// produceAll sends singly those that were refused together.
+func (d DeadLetters) produceAll(ctx context.Context, client *kgo.Client, records []*kgo.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*patience)
 	defer cancel()
-	var keys errgroup.Group
-	keys.SetLimit(maxReplaying)
-	for _, records := range byKey {
-		keys.Go(func() (err error) {
-			for i := 0; i < len(records) && err == nil; i++ {
-				err = produce(ctx, d.Cluster, client, records[i])
-			}
-			return err
-		})
+	for _, result := range client.ProduceSync(ctx, records...) {
+		if kafka.IsRefusedRecord(result.Err) {
+			result.Err = produce(ctx, d.Cluster, client, result.Record)
+		}
+		if result.Err != nil {
+			return result.Err
+		}
 	}
-	return keys.Wait()
+	return nil
+}
+
+// death is the same for the copies of a record that a killed replica had moved,
+// and its successor moved again.
+type death struct {
+	origin kafka.Position
+	code   string
 }
 
 const (
@@ -139,7 +137,7 @@ func (d DeadLetters) read(ctx context.Context, visit func(client *kgo.Client, le
 		return err
 	}
 	defer client.Close()
-	for len(ends) > 0 {
+	for seen := map[death]bool{}; len(ends) > 0; {
 		poll, cancel := context.WithTimeout(ctx, patience)
 		fetches := client.PollRecords(poll, lettersAtOnce)
 		if cancel(); fetches.Err() != nil {
@@ -156,8 +154,9 @@ func (d DeadLetters) read(ctx context.Context, visit func(client *kgo.Client, le
 				continue
 			}
 			next.AddOffset(topic, record.Partition, record.Offset+1, -1)
-			if l := readLetter(record, d.Route); l.group == d.Group && !record.Attrs.IsControl() {
-				letters = append(letters, l)
+			l := readLetter(record, d.Route)
+			if this := (death{l.origin, header(record, codeHeader)}); l.group == d.Group && !record.Attrs.IsControl() && !seen[this] {
+				letters, seen[this] = append(letters, l), true
 			}
 		}
 		if len(next) == 0 {
