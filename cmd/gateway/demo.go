@@ -79,7 +79,7 @@ func rewrite(path string, replacer *strings.Replacer) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(replacer.Replace(string(text))), 0o600)
+	return os.WriteFile(path, []byte(replacer.Replace(string(text))), 0o600) //nolint:gosec // the path is in the demo's own temporary folder
 }
 
 func newDemoServiceCommand() *cobra.Command {
