@@ -107,17 +107,24 @@ func onlyRootFieldsDecide(s *scene) {
 	s.createRoute()
 	s.stock.Handle("/price", unavailable)
 	s.stock.Handle("/down", unavailable)
-	s.send(`{"a":"1","b":"2"}`, `{"a":"3","b":"down"}`)
-	project := s.consumer(noBreaker+withRetries, `mutation ($a: ID!, $b: ID!) { first(sku: $a) { price } reserve(sku: $b) { price } }`)
-	// The failure of a price makes a null of the whole of data.
-	project.Schema += `extend type Mutation { first(sku: ID!): Hold! @rest(upstream: "stock", method: POST, path: "/{$args.sku}") }`
+	s.stock.Handle("/refused", harness.Problem(http.StatusConflict, `{"code":"SOLD_OUT"}`))
+	s.send(`{"a":"1","b":"2"}`, `{"a":"3","b":"down"}`, `{"a":"refused","b":"never"}`, `{"a":"4","b":"never","stop":true}`)
+	project := s.consumer(noBreaker+withRetries, `mutation ($a: ID!, $b: ID!, $stop: Boolean! = false) {
+  charge(sku: "always") { price }
+  first: step(sku: $a) { id price @include(if: $stop) }
+  last: step(sku: $b) { price }
+}`)
+	// The failure of a step, or of its price, makes a null of the whole of data.
+	project.Schema += `extend type Mutation { step(sku: ID!): Hold! @rest(upstream: "stock", method: POST, path: "/{$args.sku}") }`
 	harness.Start(s, project)
 	s.settle(live)
-	// A second try would repeat the first write, which has no key.
-	s.wantMoved(0, 0, 1)
-	s.wantHeaders(s.read(dead, 1)[0], "originOffset", "1", "code", "RESTOCKING", "retryable", "false")
-	for _, path := range []string{"/1", "/2", "/3"} {
-		s.want("calls to "+path, len(s.calls(path)), 1)
+	// A second try would repeat the writes, which have no key.
+	s.wantMoved(0, 0, 3)
+	for i, code := range []string{"RESTOCKING", "SOLD_OUT", "RESTOCKING"} {
+		s.wantHeaders(s.read(dead, 3)[i], "originOffset", strconv.Itoa(i+1), "code", code, "retryable", "false")
+	}
+	for path, n := range map[string]int{"/always": 4, "/1": 1, "/2": 1, "/3": 1, "/4": 1, "/never": 0} {
+		s.want("calls to "+path, len(s.calls(path)), n)
 	}
 }
 

@@ -35,19 +35,20 @@ func signingIn(s *scene) {
 	g := harness.Start(s, harness.Project{Config: config + "  stock: {url: '" + s.stock.URL + "'}", Schema: schema + "}", Files: map[string]string{"ca.pem": s.broker.CA}})
 
 	g.Query(s, `mutation { right0 right1 right2 byKey }`).Want(`{"right0":true,"right1":true,"right2":true,"byKey":true}`)
-	var seen string
+	var answers []string
 	for _, field := range []string{"wrong0", "wrong1", "wrong2", "untrusted"} {
 		refused := g.Query(s, "mutation { sent: "+field+" }")
 		refused.Want(`{"sent":null}`, `{"outcomeUnknown":null,"upstream":"`+field+`"}`)
-		if seen += refused.Body; field != "untrusted" && !s.broker.HangsUpOnStrangers {
+		if answers = append(answers, refused.Body); field != "untrusted" && !s.broker.HangsUpOnStrangers {
 			refused.Want(`{"sent":null}`, `{"code":"UPSTREAM_AUTH_FAILED","retryable":false}`)
 		}
 	}
 	g.Stop()
-	s.wantText(g.Log(), "certificate")
+	seen := strings.Join(answers, "\n") + g.Log()
+	s.wantText(seen, "certificate")
 	for _, u := range append(s.broker.Users, User{Password: wrongPassword}) {
-		if strings.Contains(seen+g.Log(), u.Password) {
-			s.Errorf("a password is in %s%s", seen, g.Log())
+		if strings.Contains(seen, u.Password) {
+			s.Errorf("a password is in %s", seen)
 		}
 	}
 }

@@ -56,7 +56,7 @@ type Consumer struct {
 	Name string
 	Route
 	Cluster *kafka.Client
-	// Execute runs the operation, and returns its errors.
+	// Execute runs the operation, and returns the errors that left its work undone.
 	Execute   func(ctx context.Context, variables value.Value, headers http.Header) gqlerror.List
 	Telemetry *telemetry.Telemetry
 }

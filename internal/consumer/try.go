@@ -2,7 +2,6 @@ package consumer
 
 import (
 	"context"
-	"slices"
 
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
@@ -53,9 +52,6 @@ func badValue(fault string) *failure {
 }
 
 func judge(errs gqlerror.List, request *policy.Request) *failure {
-	errs = slices.DeleteFunc(errs, func(entry *gqlerror.Error) bool {
-		return len(entry.Path) > 1 || len(entry.Path) == 1 && entry.Extensions["applied"] == true
-	})
 	if len(errs) == 0 {
 		return nil
 	}
