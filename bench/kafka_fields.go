@@ -8,10 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // startOnTopic starts a gateway whose fields publish to a new topic, and follow it.
@@ -75,9 +72,6 @@ func (c *cluster) fanOutRecords(ctx context.Context, subscribers, burst int) err
 	if err != nil {
 		return err
 	}
-	if err := c.awaitOpen(ctx, topic, a); err != nil {
-		return err
-	}
 	post := shortList()[0]
 	value, selected := toJSON(post), string(toJSON(object{"id": post.ID, "title": post.Title}))
 	deliver := func(n int) error {
@@ -107,24 +101,6 @@ func (c *cluster) fanOutRecords(ctx context.Context, subscribers, burst int) err
 	return err
 }
 
-const probe = `{"id":0,"title":""}`
-
-// awaitOpen writes probes until every stream has had one. Nothing else tells a
-// client that its subscription has reached the topic.
-func (c *cluster) awaitOpen(ctx context.Context, topic string, a audience) error {
-	var isOpen atomic.Bool
-	var probes errgroup.Group
-	probes.Go(func() (err error) {
-		for err == nil && !isOpen.Load() {
-			err = errors.Join(c.produce(ctx, topic, []byte(probe), 1, 1), sleepUntil(ctx, time.Now().Add(100*time.Millisecond)))
-		}
-		return err
-	})
-	err := a.read(1, probe)
-	isOpen.Store(true)
-	return errors.Join(err, probes.Wait())
-}
-
 // audience is streams of server-sent events.
 type audience []*bufio.Reader
 
@@ -145,10 +121,9 @@ func (g *gateway) subscribe(ctx context.Context, n int) (a audience, _ error) {
 	return a, nil
 }
 
-// read wants a post n times on every stream, with nothing between but probes.
+// read wants a post n times on every stream, with nothing between.
 func (a audience) read(n int, post string) error {
-	event := func(post string) []byte { return []byte(`data: {"data":{"posted":` + post + "}}\n") }
-	want, skipped := event(post), event(probe)
+	want := []byte(`data: {"data":{"posted":` + post + "}}\n")
 	for _, stream := range a {
 		for left := n; left > 0; {
 			line, err := stream.ReadSlice('\n')
@@ -157,7 +132,7 @@ func (a audience) read(n int, post string) error {
 				return fmt.Errorf("%d events short: %w", left, err)
 			case bytes.Equal(line, want):
 				left--
-			case bytes.HasPrefix(line, []byte("data:")) && !bytes.Equal(line, skipped):
+			case bytes.HasPrefix(line, []byte("data:")):
 				return fmt.Errorf("wrong event: %s", line)
 			}
 		}

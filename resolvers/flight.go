@@ -53,6 +53,7 @@ func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *e
 		return nil, false, err
 	}
 	f.idempotent = r.IdempotencyKey != nil && keepIdempotencyKey(&f.call) || r.idempotent
+	f.call.Idempotent = f.idempotent
 	if err = r.encode(scope, &f.call); err != nil {
 		return nil, false, err
 	}

@@ -19,7 +19,7 @@ func (r *resolver) bindGraphQL() {
 	r.operation, r.endpoint = r.operationType()+" "+r.GraphQL.Field, r.upstream.REST.GraphQL()
 	r.encode = func(s *scope, call *upstreams.Call) *errmap.Error {
 		request := graphQLRequest{resolver: r, scope: s, names: make(map[boundValue]string, len(s.roots))}
-		call.Body, call.ReadOnly = request.encode(), !r.write
+		call.Body = request.encode()
 		return nil
 	}
 	r.setIdempotence(false, false)

@@ -25,7 +25,7 @@ func (r *resolver) bindKafka() {
 		if v.IsNil() {
 			return r.invalidValue(r.Kafka.Value, "the record's value", "must be given")
 		}
-		call.Target, call.Body = string(appendPlain(nil, s.evaluate(r.Kafka.Key), ",")), v.AppendJSON(nil)
+		call.Target, call.Body = string(appendPlain(nil, s.evaluate(r.Kafka.Key), ",")), encodeJSON(v)
 		return nil
 	}
 }

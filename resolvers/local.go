@@ -14,7 +14,7 @@ import (
 func (r *resolver) bindGo() {
 	r.operation, r.endpoint = r.Upstream, r.upstream.Go
 	r.encode = func(s *scope, call *upstreams.Call) *errmap.Error {
-		call.Body = s.keys.AppendJSON(nil)
+		call.Body = encodeJSON(s.keys)
 		return nil
 	}
 	r.setIdempotence(false, false)

@@ -78,13 +78,13 @@ func (e restEncoder) encode(s *scope, call *upstreams.Call) *errmap.Error {
 	for _, p := range e.query {
 		query.add(p.Name, p.Separator, s.evaluate(p.Value))
 	}
-	call.Target, call.ReadOnly = string(query.target), !e.write
+	call.Target = string(query.target)
 	// To report a write, many servers send "OK" or "Created".
 	call.BodyOptional = e.write && len(e.Select) == 0 && e.Field.Type.NamedType == "Boolean"
 	switch body := s.evaluate(e.REST.Body); {
 	case body.Kind() == value.Absent:
 	case !e.upstream.Form:
-		call.Body = body.AppendJSON(make([]byte, 0, 256))
+		call.Body = encodeJSON(body)
 	case body.Kind() == value.Object || body.IsNil():
 		call.Body, call.ContentType = encodeForm(body), "application/x-www-form-urlencoded"
 	default:

@@ -29,7 +29,16 @@ type scope struct {
 	doc *value.Doc
 }
 
-var scratch value.Pool
+var scratch, bodies value.Pool
+
+// encodeJSON works in pooled room, since a large body would otherwise be copied
+// each time that it grew.
+func encodeJSON(v value.Value) []byte {
+	room := bodies.Get()
+	defer room.Release()
+	room.Bytes = v.AppendJSON(room.Bytes)
+	return slices.Clone(room.Bytes)
+}
 
 // newScope returns one whose doc the caller must release or keep.
 func (s *session) newScope(input engine.Input) *scope {

@@ -25,7 +25,7 @@ func TestProblemsNameTheFix(t *testing.T) {
 		`a: Int @rest(` + get + `, selct: "x")`:                                                                 `did you mean "select"?`,
 		`a: Int @rest(` + get + `, method: FETCH)`:                                                              `unknown method FETCH`,
 		`a: Int @rest(` + get + `, body: 1)`:                                                                    `a GET has no body`,
-		`a: Int @rest(` + get + `) @from(path: "")`:                                                             `only one of`,
+		`a: Int @rest(` + get + `) @from(path: "")`:                                                             `only one directive`,
 		`a: Int @rest(` + get + `, nullOn: MISSING)`:                                                            `MISSING is not one`,
 		`a: Int! @rest(` + get + `, nullOn: ABORTED)`:                                                           `drop the !`,
 		`a: Int @rest(` + get + `, select: "a[0]")`:                                                             `items.0.id`,

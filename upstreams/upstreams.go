@@ -41,8 +41,8 @@ type Call struct {
 	Body    []byte
 	// ContentType is that of an HTTP body. It is JSON if empty.
 	ContentType string
-	// ReadOnly says that the call changes nothing.
-	ReadOnly bool
+	// Idempotent says that sending the call twice does no harm.
+	Idempotent bool
 	// BodyOptional says that a success counts as empty if its body is not JSON.
 	BodyOptional bool
 }

@@ -19,7 +19,6 @@ import (
 
 type serveOptions struct {
 	config, listen string
-	lookupEnv      func(string) (string, bool)
 	// development is for a person at a terminal, rather than for production.
 	development bool
 }
@@ -56,7 +55,6 @@ func serve(cmd *cobra.Command, run serveOptions) error {
 	defer stop()
 	gateway, err := breakwater.Load(ctx, run.config, breakwater.Options{
 		Logger:      slog.New(handler),
-		LookupEnv:   run.lookupEnv,
 		Watch:       run.development,
 		Development: run.development,
 		Profiler:    profiler(),

@@ -24,16 +24,6 @@ type Order { id: ID }`
 
 const events = "text/event-stream"
 
-// subscribe returns once the subscription is open, which is after its response begins.
-func (s *scene) subscribe(g *harness.Gateway, query string, headers ...string) *harness.Stream {
-	s.Helper()
-	const opened = `breakwater_upstream_attempts_total{operation="consume TOPIC",outcome="OK",upstream="events"}`
-	before := s.metric(g, opened)
-	stream := g.Stream(s, events, query, headers...)
-	g.Await("the subscription to open", func() bool { return s.metric(g, opened) > before })
-	return stream
-}
-
 func (s *scene) wantShipped(stream *harness.Stream, ids ...int) {
 	s.Helper()
 	for _, id := range ids {
@@ -48,7 +38,7 @@ func subscriptionsAreLiveAndShareOneConsumer(s *scene) {
 		s.send(`{"id":-1}`)
 		var streams []*harness.Stream
 		for range 3 {
-			streams = append(streams, s.subscribe(g, shipped))
+			streams = append(streams, g.Stream(s, events, shipped))
 		}
 		for _, key := range []string{"a", "b", "c", "d"} { // so as to use every partition
 			s.produce(s.record(key, fmt.Sprintf(`{"id":%d}`, round)))
@@ -73,13 +63,13 @@ func subscriptionsFilter(s *scene) {
 extend type Subscription { mine: Shipment @consume(upstream: "events", topic: "TOPIC", filter: {owner: "$claims.tenant"}) }`))
 	const mine = `subscription { shipped: mine { id } }`
 	wanted := map[*harness.Stream][]int{
-		s.subscribe(g, shipped): {1, 2, 3, 4},
-		s.subscribe(g, `subscription { shipped(city: null) { id } }`):               {1, 2, 3, 4},
-		s.subscribe(g, `subscription { shipped(city: "Oslo") { id } }`):             {1, 4},
-		s.subscribe(g, `subscription { shipped(cities: ["Oslo", "Riga"]) { id } }`): {2, 4},
-		s.subscribe(g, `subscription { shipped(tag: "1") { id } }`):                 {1, 2, 4},
-		s.subscribe(g, `subscription { shipped(tag: "2", city: "Riga") { id } }`):   {2},
-		s.subscribe(g, mine, issuer.Bearer(`{"sub":"1","tenant":"acme"}`)...):       {2, 4},
+		g.Stream(s, events, shipped):                                                     {1, 2, 3, 4},
+		g.Stream(s, events, `subscription { shipped(city: null) { id } }`):               {1, 2, 3, 4},
+		g.Stream(s, events, `subscription { shipped(city: "Oslo") { id } }`):             {1, 4},
+		g.Stream(s, events, `subscription { shipped(cities: ["Oslo", "Riga"]) { id } }`): {2, 4},
+		g.Stream(s, events, `subscription { shipped(tag: "1") { id } }`):                 {1, 2, 4},
+		g.Stream(s, events, `subscription { shipped(tag: "2", city: "Riga") { id } }`):   {2},
+		g.Stream(s, events, mine, issuer.Bearer(`{"sub":"1","tenant":"acme"}`)...):       {2, 4},
 	}
 	s.send(`{"id":1,"address":{"city":"Oslo"},"tags":1,"owner":"other"}`, `{"id":2,"address":{"city":"Riga"},"depot":"Riga","tags":[2,1],"owner":"acme"}`,
 		`{"id":3}`, `{"id":4,"address":{"city":"Oslo"},"depot":["Bern","Oslo"],"tags":["1"],"owner":"acme"}`)
@@ -100,8 +90,8 @@ func subscriptionsOutliveFailures(s *scene) {
 	s.create(1, nil, "")
 	s.stock.Handle("/orders/2", harness.Problem(http.StatusForbidden, `{}`))
 	const joined = `subscription { shipped { id order { id } } }`
-	streams := []*harness.Stream{s.subscribe(g, joined), s.subscribe(g, joined)}
-	filtered := s.subscribe(g, `subscription { shipped(tag: "late") { id } }`)
+	streams := []*harness.Stream{g.Stream(s, events, joined), g.Stream(s, events, joined)}
+	filtered := g.Stream(s, events, `subscription { shipped(tag: "late") { id } }`)
 	s.send(`{"id":1}`, `{"id":2}`, `{"id":`)
 	s.produce(&kgo.Record{Topic: s.topic, Key: []byte("key")})
 	unreadable := s.expand(`{"path":["shipped"],"upstream":"events","message":"a record of TOPIC is not JSON"}`)
@@ -125,7 +115,7 @@ func aSlowSubscriberIsEndedAlone(s *scene) {
 	s.create(1, nil, "")
 	g := harness.Start(s, s.project(unhurried+"limits: {reply_size: 16KiB}", following))
 	release := s.hold("/orders/0")
-	slow, quick := s.subscribe(g, `subscription { shipped { order { id } } }`), s.subscribe(g, shipped)
+	slow, quick := g.Stream(s, events, `subscription { shipped { order { id } } }`), g.Stream(s, events, shipped)
 	for id := range 20 {
 		s.send(fmt.Sprintf(`{"id":%d,"note":%q}`, id, strings.Repeat("x", 4<<10)))
 		s.wantShipped(quick, id)

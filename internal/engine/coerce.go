@@ -26,6 +26,8 @@ type coercer struct {
 	variables variables
 }
 
+var coerced value.Pool
+
 // inputFault is what is wrong with an input, and where in it.
 type inputFault struct {
 	path    string
@@ -51,7 +53,7 @@ func (c *coercer) coerceVariables(op *operation, given map[string]any) (refusals
 	if len(op.variables) == 0 {
 		return nil
 	}
-	c.doc, c.variables = value.NewDoc(), make(variables, len(op.variables))
+	c.doc, c.variables = coerced.Get(), make(variables, len(op.variables))
 	for i, def := range op.variables {
 		v, fault := c.variable(def, given)
 		if fault == nil {
@@ -84,11 +86,16 @@ func (c *coercer) arguments(def *fieldDef, arguments ast.ArgumentList) (value.Va
 	if len(def.args) == 0 {
 		return value.EmptyObject(), nil
 	}
-	args, fault := c.inputs(def.args, func(name string) value.Value {
-		if argument := arguments.ForName(name); argument != nil {
-			return c.literal(argument.Value)
+	args, fault := c.inputs(def.args, func(in inputDef) (value.Value, *inputFault) {
+		argument := arguments.ForName(in.name)
+		if argument == nil {
+			return c.input(in, value.Value{})
 		}
-		return value.Value{}
+		v := c.literal(argument.Value)
+		if argument.Value.Kind == ast.Variable && !v.IsNil() { // coerced already, to a type that fits
+			return v, nil
+		}
+		return c.input(in, v)
 	})
 	if t := def.typ.named; t.keys != nil && fault == nil {
 		return c.representations(t, args.Lookup(def.args[0].name)), nil
@@ -123,10 +130,10 @@ func (c *coercer) literal(v *ast.Value) value.Value {
 	}
 }
 
-func (c *coercer) inputs(defs []inputDef, given func(name string) value.Value) (value.Value, *inputFault) {
+func (c *coercer) inputs(defs []inputDef, coerce func(inputDef) (value.Value, *inputFault)) (value.Value, *inputFault) {
 	object := c.doc.Object()
 	for _, def := range defs {
-		v, fault := c.input(def, given(def.name))
+		v, fault := coerce(def)
 		if fault != nil {
 			return v, fault.within("." + def.name)
 		}
@@ -219,5 +226,5 @@ func (c *coercer) inputObject(t *namedType, v value.Value) (value.Value, *inputF
 	if t.oneOf && (count != 1 || nulls != 0) {
 		return faultf("must have exactly one field, which is not null, since %s is @oneOf", t.def.Name)
 	}
-	return c.inputs(t.inputs, v.Lookup)
+	return c.inputs(t.inputs, func(def inputDef) (value.Value, *inputFault) { return c.input(def, v.Lookup(def.name)) })
 }

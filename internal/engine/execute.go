@@ -93,6 +93,9 @@ func (x *execution) begin(ctx context.Context) *graphql.Response {
 
 func (x *execution) end() {
 	x.session.Close()
+	if x.inputs.doc != nil {
+		x.inputs.doc.Release()
+	}
 	if x.ctx.Cancel(); x.stop != nil {
 		x.stop(nil)
 	}
@@ -103,7 +106,7 @@ func (x *execution) end() {
 func (r *request) admitFields(ctx context.Context) []Result {
 	admitted := make([]Result, len(r.plan.variableArgs))
 	if len(admitted) > 0 && r.inputs.doc == nil {
-		r.inputs.doc = value.NewDoc()
+		r.inputs.doc = coerced.Get()
 	}
 	for i, f := range r.plan.variableArgs {
 		if admitted[i].Err = f.def.denial(ctx); admitted[i].Err != nil {

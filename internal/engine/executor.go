@@ -90,7 +90,9 @@ func (e *Engine) accept(params *graphql.RawParams) (*request, []refusal) {
 func (e *Engine) DispatchOperation(ctx context.Context, opCtx *graphql.OperationContext) (graphql.ResponseHandler, context.Context) {
 	r, _ := opCtx.Stats.GetExtension(requestKey).(*request)
 	if r.op.def.Operation == ast.Subscription {
-		return (&subscription{Engine: e, request: r, headers: opCtx.Headers}).next, ctx
+		s := &subscription{Engine: e, request: r, headers: opCtx.Headers}
+		s.open(ctx)
+		return s.next, ctx
 	}
 	return (&execution{Engine: e, request: r, headers: opCtx.Headers}).next, ctx
 }

@@ -155,8 +155,8 @@ func cutGroup(sites []site) (group, rest []site) {
 
 func (s site) binding() *schema.Binding { return s.field.def.binding }
 
-// inputs returns nil if it has abandoned the execution.
-func (x *execution) inputs(group []site) []Input {
+// inputsOf returns nil if it has abandoned the execution.
+func (x *execution) inputsOf(group []site) []Input {
 	total := 0
 	for _, s := range group {
 		total += len(s.parents.values)
@@ -191,7 +191,7 @@ func (x *execution) inputs(group []site) []Input {
 }
 
 func (x *execution) fetchGroup(ctx context.Context, group []site) {
-	inputs := x.inputs(group)
+	inputs := x.inputsOf(group)
 	if inputs == nil {
 		return
 	}

@@ -20,9 +20,24 @@ type subscription struct {
 	*request
 	headers http.Header
 
+	// One of stream and refusal is set.
 	stream  Stream
+	refusal *errmap.Error
 	current *execution
 	ended   bool
+}
+
+// open comes before the response begins, so that a client which has seen that
+// misses no later event.
+func (s *subscription) open(ctx context.Context) {
+	f := s.plan.root.fields[0]
+	args := Result{Value: f.args}
+	if f.argsIndex >= 0 {
+		args = s.forEvent().admitFields(ctx)[f.argsIndex]
+	}
+	if s.refusal = args.Err; s.refusal == nil {
+		s.stream = s.backend.Subscribe(ctx, s.headers, f.def.binding, Input{Parent: value.EmptyObject(), Args: args.Value})
+	}
 }
 
 // next is the subscription's graphql.ResponseHandler.
@@ -34,16 +49,8 @@ func (s *subscription) next(ctx context.Context) *graphql.Response {
 	if s.ended {
 		return nil
 	}
-	f := s.plan.root.fields[0]
-	if s.stream == nil {
-		args := Result{Value: f.args}
-		if f.argsIndex >= 0 {
-			args = s.forEvent().admitFields(ctx)[f.argsIndex]
-		}
-		if args.Err != nil {
-			return s.end(ctx, args.Err)
-		}
-		s.stream = s.backend.Subscribe(ctx, s.headers, f.def.binding, Input{Parent: value.EmptyObject(), Args: args.Value})
+	if s.refusal != nil {
+		return s.end(ctx, s.refusal)
 	}
 	event, more := s.stream.Next()
 	if !more {

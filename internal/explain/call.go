@@ -53,8 +53,11 @@ func (c *call) target() string {
 	if b.GraphQL != nil {
 		return b.Upstream + ": GraphQL " + b.GraphQL.Field
 	}
+	if b.Kafka != nil && b.IsSubscription {
+		return b.Upstream + ": consume " + b.Kafka.Topic
+	}
 	if b.Kafka != nil {
-		return b.Upstream + ": topic " + b.Kafka.Topic
+		return b.Upstream + ": publish " + b.Kafka.Topic
 	}
 	if b.GRPC != nil {
 		return b.Upstream + ": " + b.GRPC.Method

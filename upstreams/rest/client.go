@@ -102,7 +102,7 @@ func (e *endpoint) Do(ctx context.Context, call *upstreams.Call, attempt upstrea
 	reply := e.replies.Get()
 	x := &exchange{method: e.method, target: e.target(call), accept: e.accept, call: call, attempt: attempt, format: &e.options.ErrorFormat, body: reply.Bytes}
 	var err error
-	if canCheckIdle && call.ReadOnly && !attempt.FreshConnection && e.options.URL.Scheme == "http" {
+	if canCheckIdle && call.Idempotent && len(call.Body) <= maxDirectBody && !attempt.FreshConnection && e.options.URL.Scheme == "http" {
 		err = e.direct.roundTrip(ctx, x)
 	} else {
 		err = e.standard.roundTrip(ctx, x)

@@ -17,12 +17,16 @@ import (
 
 // directTransport sends plain HTTP/1.1 with fasthttp, on the caller's own
 // goroutine, which saves a third of the cost of a small request. Nothing watches
-// its idle connections until they are taken, so it is only for reads: one that
-// meets a dead connection can be sent again.
+// its idle connections until they are taken, so it is only for idempotent calls:
+// one that meets a dead connection can be sent again.
 type directTransport struct {
 	options Options
 	pool    *fasthttp.HostClient
 }
+
+// maxDirectBody leaves long bodies to net/http, which hears a refusal that comes
+// while it is still writing.
+const maxDirectBody = 64 << 10
 
 func newDirectTransport(options Options) *directTransport {
 	address := net.JoinHostPort(options.URL.Hostname(), cmp.Or(options.URL.Port(), "80"))

@@ -53,7 +53,7 @@ func rawServer(t *testing.T, reply func(*http.Request) (text string, hangUp bool
 
 // Reads and writes take different transports, which must agree.
 func eachTransport(t *testing.T, test func(*testing.T, *upstreams.Call)) {
-	t.Run("read", func(t *testing.T) { test(t, &upstreams.Call{Target: "/", ReadOnly: true}) })
+	t.Run("read", func(t *testing.T) { test(t, &upstreams.Call{Target: "/", Idempotent: true}) })
 	t.Run("write", func(t *testing.T) { test(t, &upstreams.Call{Target: "/"}) })
 }
 
@@ -95,7 +95,7 @@ func TestSurplusBytesAreNeverTheNextReply(t *testing.T) {
 	const reply = "HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\n"
 	endpoint, connections := rawServer(t, func(*http.Request) (string, bool) { return reply + "1" + reply + "2", false })
 	for range 2 {
-		if doc, err := endpoint.Do(t.Context(), &upstreams.Call{Target: "/", ReadOnly: true}, upstreams.Attempt{}); err != nil || doc.Root.String() != "1" {
+		if doc, err := endpoint.Do(t.Context(), &upstreams.Call{Target: "/", Idempotent: true}, upstreams.Attempt{}); err != nil || doc.Root.String() != "1" {
 			t.Fatalf("got %v and %v", doc, err)
 		}
 	}
@@ -120,7 +120,7 @@ func TestLateBytesAreNeverTheNextReply(t *testing.T) {
 			}
 			_, _ = io.WriteString(<-conns, reply+"2")
 		}
-		if doc, err := client.Endpoint(http.MethodGet).Do(t.Context(), &upstreams.Call{Target: "/", ReadOnly: true}, upstreams.Attempt{}); err != nil || doc.Root.String() != "1" {
+		if doc, err := client.Endpoint(http.MethodGet).Do(t.Context(), &upstreams.Call{Target: "/", Idempotent: true}, upstreams.Attempt{}); err != nil || doc.Root.String() != "1" {
 			t.Fatalf("call %d got %v and %v", i, doc, err)
 		}
 	}
