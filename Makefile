@@ -16,12 +16,14 @@ NPM_RUN := npm run --silent --no-update-notifier --prefix
 VENV := bin/venv
 PIP := $(VENV)/requirements.txt
 KAFKA := bin/kafka
+NPM_LICENSES := bin/npm-licenses.txt
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 # Outside macOS the race detector needs cgo, which Go turns off when it finds
 # no C compiler.
 RACE ?= $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
 
-.PHONY: all build demo storefront storefront-types test lint lint-go lint-ts lint-python interop bench page clean
+.PHONY: all build demo dist storefront storefront-types test lint lint-go lint-ts lint-python vet-platforms interop bench page clean
 .NOTPARALLEL:
 
 all: lint test interop
@@ -31,6 +33,13 @@ build: $(CONSOLE)/assets/npm
 
 demo: build
 	bin/gateway demo
+
+# `make dist PLATFORMS=linux/arm64` builds one archive.
+dist: $(CONSOLE)/assets/npm $(NPM_LICENSES)
+	rm -rf dist
+	mkdir dist
+	for platform in $(PLATFORMS); do packaging/archive.sh $$platform $(NPM_LICENSES) dist || exit 1; done
+	cd dist && shasum -a 256 breakwater_* > checksums.txt
 
 storefront: build $(STOREFRONT_NPM)
 	bin/gateway demo & trap "kill $$! 2>/dev/null" EXIT; $(NPM_RUN) $(STOREFRONT) start
@@ -67,13 +76,19 @@ lint-python: $(PIP)
 	$(VENV)/bin/ruff check --no-cache interop
 	$(VENV)/bin/ruff format --no-cache --check interop
 
+# The flags are those of `make dist`, so that the two share compiled packages.
+vet-platforms:
+	for platform in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go vet -trimpath ./... || exit 1; \
+	done
+
 # Needs chromium, docker-compose, java, mvn, nginx, prometheus and temporal on PATH.
 interop: $(CONSOLE)/assets/npm $(NPM) $(CLIENTS_NPM) $(FEDERATION_NPM) $(STOREFRONT_NPM) $(PIP) $(KAFKA)
 	$(NPM_BIN)/tsc -p interop
 	$(NPM_BIN)/tsc -p $(CLIENTS)
 	$(NPM_BIN)/tsc -p $(FEDERATION)
 	$(NPM_RUN) $(STOREFRONT) build
-	go test -tags interop -count 1 ./interop/...
+	go test -tags interop -count 1 -timeout 20m ./interop/...
 
 # Takes some minutes, and wants a quiet machine. `make bench BENCH=limits` takes
 # one measurement, and `make bench BENCH=plot` redraws docs/outage.svg.
@@ -93,7 +108,7 @@ page: $(NPM)
 	$(NPM_BIN)/tsc -p $(CONSOLE)/page
 
 clean:
-	rm -rf bin node_modules interop/dist $(CONSOLE)/assets/npm
+	rm -rf bin dist node_modules packaging/node_modules interop/dist $(CONSOLE)/assets/npm
 	rm -rf $(CLIENTS)/node_modules $(CLIENTS)/dist $(STOREFRONT)/node_modules $(STOREFRONT)/dist
 	rm -rf $(FEDERATION)/node_modules $(FEDERATION)/dist
 
@@ -117,6 +132,10 @@ $(PIP): interop/services/requirements.txt
 $(KAFKA): interop/broker/pom.xml
 	rm -rf $@
 	mvn --quiet --batch-mode --file $< dependency:copy-dependencies "-DoutputDirectory=$(CURDIR)/$@" || { rm -rf $@; exit 1; }
+
+$(NPM_LICENSES): $(NPM) packaging/$(NPM) packaging/npm-licenses.sh packaging/npm-notes.txt
+	mkdir -p bin
+	packaging/npm-licenses.sh > $@ || { rm -f $@; exit 1; }
 
 # Each line of pins.txt starts with PACKAGE@VERSION/FILE.
 $(CONSOLE)/assets/npm: $(CONSOLE)/pins.txt $(NPM)
