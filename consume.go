@@ -29,6 +29,14 @@ import (
 func (g *Gateway) Consume(ctx context.Context) {
 	halt, giveUp := context.WithCancel(g.life)
 	defer giveUp()
+	// The time runs from the end of ctx, even while a reload waits for a consumer.
+	defer context.AfterFunc(ctx, func() {
+		select {
+		case <-time.After(g.current.Load().config.Shutdown.Timeout):
+			giveUp()
+		case <-halt.Done():
+		}
+	})()
 	running := map[string]*runner{}
 	s := enterLatest(&g.current)
 	for ctx.Err() == nil && halt.Err() == nil {
@@ -48,7 +56,6 @@ func (g *Gateway) Consume(ctx context.Context) {
 		}
 	}
 	defer s.leave()
-	defer time.AfterFunc(s.config.Shutdown.Timeout, giveUp).Stop()
 	stopRunners(running, func(*runner) bool { return true })
 }
 
