@@ -2,7 +2,9 @@ package e2e_test
 
 import (
 	"crypto/tls"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,6 +35,40 @@ func TestKafka(t *testing.T) {
 	}
 	broker.SecureAddress = startFakeBroker(t, secure...)
 	kafkatest.Run(t, broker)
+}
+
+func TestKafkaFollowsLeadersAmongBrokers(t *testing.T) {
+	t.Parallel()
+	cluster, err := kfake.NewCluster(kfake.NumBrokers(3), kfake.SeedTopics(3, "orders", "orders.DLQ"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(cluster.Close)
+	stock := harness.NewREST(t)
+	stock.Handle("*", harness.JSON(`true`))
+	g := harness.Start(t, harness.Project{
+		Config: fmt.Sprintf(`policy: {timeout: 20s}
+upstreams: {events: {url: 'kafka://%s'}, stock: {url: '%s'}}
+consumers: {reserve: {upstream: events, topic: orders, group: g, operation: run.graphql}}`, strings.Join(cluster.ListenAddrs(), ","), stock.URL),
+		Schema: `type Query { reserve(n: Int!): Boolean @rest(upstream: "stock", path: "/{$args.n}") }
+type Mutation { order(n: Int!): Boolean @publish(upstream: "events", topic: "orders", key: "$args.n") }
+type Subscription { ordered: Int @consume(upstream: "events", topic: "orders", select: "n") }`,
+		Files: map[string]string{"run.graphql": `query ($n: Int!) { reserve(n: $n) }`},
+	})
+	stream, sent := g.Stream(t, "text/event-stream", `subscription { ordered }`), 0
+	loseABroker := func() { wantEqual(t, "removing a broker", cluster.RemoveNode(cluster.LeaderFor("orders", 0)), nil) }
+	for _, change := range []func(){func() {}, cluster.ShufflePartitionLeaders, loseABroker} {
+		change()
+		for range 6 {
+			sent++
+			g.Query(t, fmt.Sprintf(`mutation { order(n: %d) }`, sent)).Want(`{"order":true}`)
+			// kfake can tell a client that a new leader has lost records, and so has it read some again.
+			g.Await("its event", func() bool { return strings.Contains(stream.Next().Body, fmt.Sprintf(`{"ordered":%d}`, sent)) })
+			g.Await("its call", func() bool {
+				return slices.ContainsFunc(stock.Calls(), func(c harness.Call) bool { return c.Target == fmt.Sprint("/", sent) })
+			})
+		}
+	}
 }
 
 func TestKafkaMistakesAreFoundAtStartUp(t *testing.T) {

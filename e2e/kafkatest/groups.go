@@ -128,6 +128,22 @@ func shutdownIsBounded(s *scene) {
 	s.want("commits, dead letters and calls", []int{s.committed(s.topic, live), s.count(dead), len(s.calls("/a"))}, []int{0, 0, 1})
 }
 
+func shutdownIsBoundedDuringAReload(s *scene) {
+	s.createRoute()
+	project := s.consumer(unhurried+noRetries, charge)
+	project.Config = strings.Replace(project.Config, "drain_delay: 0s", "drain_delay: 0s, timeout: 300ms", 1)
+	config := project.Write(s)
+	s.stock.Handle("/a", harness.Hang())
+	s.send(sku("a"))
+	g := harness.StartFile(s, config)
+	s.awaitCalls("/a", 1)
+	s.rewrite(config, "run.graphql", "run.graphql, retry_topics: [200ms]")
+	g.Signal(syscall.SIGHUP)
+	g.AwaitLogged("reloaded")
+	g.Terminate()
+	s.want("dead letters, which a wait for the call's timeout would leave", s.count(dead), 0)
+}
+
 func aReloadTakesEffect(s *scene) {
 	s.createRoute()
 	config := s.consumer(noBreaker+noRetries, `mutation { reserve(sku: "old") { id } }`).Write(s)

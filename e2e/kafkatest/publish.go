@@ -72,6 +72,29 @@ func publishRefusesOnlyTheRecordThatIsTooLarge(s *scene) {
 	s.want("records", s.count(""), 9)
 }
 
+// Each record that is too large for a batch takes connections of its own.
+func largeRecordsTakeTurns(s *scene) {
+	s.create(1, nil, "")
+	const fourfold = `upstream: "events", topic: "TOPIC", value: ["$args.note", "$args.note", "$args.note", "$args.note"]`
+	g := harness.Start(s, s.project(noBreaker, `type Mutation {
+  large(note: String): Boolean @publish(`+fourfold+`)
+  hasty(note: String): Boolean @publish(`+fourfold+`, policy: {timeout: "1s"})
+}`))
+	note := `(note: "` + strings.Repeat("x", 300_000) + `")`
+	s.proxy.withholdAcks.Store(true)
+	var clients sync.WaitGroup
+	for range 8 {
+		clients.Go(func() { g.Query(s, `mutation { large`+note+` }`).Want(`{"large":true}`) })
+	}
+	harness.Await(s, "the first records", func() bool { return s.count("") >= 4 })
+	g.Query(s, `mutation { hasty`+note+` }`).Want(`{"hasty":null}`, `{"retryable":true,"outcomeUnknown":null}`)
+	s.want("records under way", s.count(""), 4)
+	s.proxy.withholdAcks.Store(false)
+	s.proxy.setDown(false)
+	clients.Wait()
+	s.want("records", s.count(""), 8)
+}
+
 const neverSent = `{"category":"UNAVAILABLE","upstream":"events","retryable":true,"outcomeUnknown":null}`
 
 func publishFailsAtOnceWhileTheBrokerIsDown(s *scene) {

@@ -36,7 +36,7 @@ func Run(t *testing.T, broker Broker) {
 	for _, scenario := range []func(*scene){
 		publishWritesTheRecord, publishNamesAMissingTopic, publishRefusesOnlyTheRecordThatIsTooLarge,
 		publishFailsAtOnceWhileTheBrokerIsDown, publishWithNoAcknowledgementHasAnUnknownOutcome,
-		signingIn, anyBrokerOfTheListWillDo, aClusterThatNoFieldUsesGetsNoConnection,
+		largeRecordsTakeTurns, signingIn, anyBrokerOfTheListWillDo, aClusterThatNoFieldUsesGetsNoConnection,
 
 		subscriptionsAreLiveAndShareOneConsumer, subscriptionsFilter, subscriptionsOutliveFailures,
 		aSlowSubscriberIsEndedAlone,
@@ -47,7 +47,11 @@ func Run(t *testing.T, broker Broker) {
 		anOffsetWaitsForItsMove,
 
 		aNewGroupTakesEveryRecordInOrder, groupsPassOverEachOthersRecords, aConsumerWaitsForItsTopics,
-		replicasShareAndDrain, shutdownIsBounded, aReloadTakesEffect, aConsumerPassesGuardsAndHasNoClaims,
+		replicasShareAndDrain, shutdownIsBounded, shutdownIsBoundedDuringAReload, aReloadTakesEffect,
+		aConsumerPassesGuardsAndHasNoClaims,
+
+		publishFollowsATopicThatIsMadeAgain, aConsumerFollowsTopicsThatAreMadeAgain, aSubscriptionEndsWithItsTopic,
+		aSocketFollowsAddedPartitions,
 
 		deadLettersAreListedAndReplayed, aReplayKeepsOrderThoughItsBatchIsTooLarge,
 	} {

@@ -82,23 +82,34 @@ type partitionKey struct {
 // Run consumes until ctx ends. It then finishes the records under way, commits
 // and leaves the group, unless halt ends first.
 func (c *Consumer) Run(ctx, halt context.Context) {
+	for ctx.Err() == nil && halt.Err() == nil {
+		if err := c.join(ctx, halt); err != nil {
+			c.Telemetry.Log().Error("cannot consume", "consumer", c.Name, "cause", err)
+			return
+		}
+	}
+}
+
+// join is one membership of the group, which also ends if a topic is deleted.
+func (c *Consumer) join(ctx, halt context.Context) error {
 	m := &member{Consumer: c, halt: halt, topics: c.Topics(), log: c.Telemetry.Log().With("consumer", c.Name), workers: map[partitionKey]*worker{}}
 	if !m.awaitTopics(ctx) {
-		return
+		return nil
 	}
 	var err error
 	if m.client, err = c.Cluster.Connect(m.groupOptions()...); err != nil {
-		m.log.Error("cannot consume", "cause", err)
-		return
+		return err
 	}
 	m.log.Info("consuming", "topic", c.Topic, "group", c.Group)
-	for ctx.Err() == nil {
+	for hasLostTopic := false; ctx.Err() == nil && !hasLostTopic; {
 		fetches := m.client.PollFetches(ctx)
+		hasLostTopic = kafka.HasLostTopic(fetches)
 		fetches.EachPartition(m.dispatch)
 		m.client.AllowRebalance()
 	}
 	m.stop(func(partitionKey) bool { return true })
 	m.client.Close() // which revokes the partitions, and so commits
+	return nil
 }
 
 // awaitTopics keeps a record from being taken up while it has nowhere to go.

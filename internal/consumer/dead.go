@@ -81,7 +81,7 @@ func (d DeadLetters) Replay(ctx context.Context, isChosen func(DeadLetter) bool)
 		var records []*kgo.Record
 		chosen := 0
 		for _, l := range letters {
-			record := unsent(l.Record)
+			record := kafka.Unsent(l.Record)
 			if described := describe(l); !described.ValueOmitted && isChosen(described) {
 				record, chosen = l.without(d.Topic, failureHeaders...), chosen+1
 			}
@@ -102,7 +102,7 @@ func (d DeadLetters) produceAll(ctx context.Context, client *kgo.Client, records
 	defer cancel()
 	for _, result := range client.ProduceSync(ctx, records...) {
 		if kafka.IsRefusedRecord(result.Err) {
-			result.Err = produce(ctx, d.Cluster, client, result.Record)
+			_, result.Err = d.Cluster.Produce(ctx, result.Record)
 		}
 		if result.Err != nil {
 			return result.Err

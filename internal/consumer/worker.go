@@ -59,7 +59,13 @@ func (w *worker) run(ctx context.Context) {
 	}
 }
 
-func weight(r *kgo.Record) int { return recordOverhead + len(r.Key) + len(r.Value) }
+func weight(r *kgo.Record) int {
+	bytes := recordOverhead + len(r.Key) + len(r.Value)
+	for _, h := range r.Headers {
+		bytes += len(h.Key) + len(h.Value)
+	}
+	return bytes
+}
 
 func (w *worker) add(records []*kgo.Record) {
 	w.mu.Lock()

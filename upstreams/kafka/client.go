@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -36,7 +37,12 @@ type Options struct {
 // Client is the way to one cluster. It is safe for concurrent use.
 type Client struct {
 	options Options
-	shared  *kgo.Client
+	// shared asks about topics and offsets.
+	shared *kgo.Client
+	// producer is replaced under mu.
+	producer atomic.Pointer[kgo.Client]
+	// alone has a place for each record that is being sent alone.
+	alone chan struct{}
 	// confirmed has, for each topic, the time at which the cluster last answered for it.
 	confirmed sync.Map
 
@@ -44,18 +50,18 @@ type Client struct {
 	feeds map[string]*feed
 }
 
-const (
-	// deliveryTimeout bounds how long after its call a record may first be sent.
-	deliveryTimeout = 10 * time.Second
-	maxUnsentBytes  = 64 << 20
-)
+// deliveryTimeout bounds how long after its call a record may first be sent.
+const deliveryTimeout = 10 * time.Second
 
 // New returns a client that connects when it is first used.
 func New(options Options) (*Client, error) {
 	var err error
-	c := &Client{options: options, feeds: map[string]*feed{}}
-	c.shared, err = c.Connect(kgo.MaxBufferedBytes(maxUnsentBytes), kgo.RequestRetries(1))
-	if err != nil {
+	c := &Client{options: options, feeds: map[string]*feed{}, alone: make(chan struct{}, maxAlone)}
+	if c.shared, err = c.Connect(kgo.RequestRetries(1)); err != nil {
+		return nil, err
+	}
+	if err := c.replaceProducer(nil); err != nil {
+		c.shared.Close()
 		return nil, err
 	}
 	return c, nil
@@ -103,7 +109,10 @@ func (c *Client) Admin() *kadm.Client { return kadm.NewClient(c.shared) }
 
 // Close fails the records that have not been acknowledged.
 func (c *Client) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.shared.Close()
+	c.producer.Load().Close()
 	return nil
 }
 

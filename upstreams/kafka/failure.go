@@ -28,6 +28,12 @@ var (
 // another in its batch. Most often that is too large.
 func IsRefusedRecord(err error) bool { return isAny(err, refusedRecords) }
 
+// HasLostTopic reports whether a topic has been deleted under the client that
+// fetched. That client would refuse any other of the same name.
+func HasLostTopic(fetches kgo.Fetches) bool {
+	return slices.ContainsFunc(fetches.Errors(), func(e kgo.FetchError) bool { return errors.Is(e.Err, kerr.UnknownTopicID) })
+}
+
 func isAny(err error, targets []error) bool {
 	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 }
@@ -39,6 +45,8 @@ func (c *Client) classify(ctx context.Context, topic string, err error, outcome 
 	switch {
 	case errors.Is(err, kgo.ErrMaxBuffered):
 		return u.Refused("too many records are waiting for the broker")
+	case errors.Is(err, errNoTurn):
+		return u.Refused(err.Error())
 	case errors.Is(err, kerr.UnknownTopicOrPartition), errors.Is(err, kerr.UnknownTopicID):
 		return c.missing(topic)
 	case isAny(err, refusedCredentials):

@@ -18,7 +18,7 @@ import (
 const (
 	feedStartTimeout = 10 * time.Second
 	// partitionCheck is the time between looks for partitions that have been added.
-	partitionCheck = 15 * time.Second
+	partitionCheck = 5 * time.Second
 )
 
 // feed is the one consumer of a topic, which lasts while that has subscribers.
@@ -114,7 +114,11 @@ func (f *feed) deliver(ctx context.Context, consumer *kgo.Client, partitions int
 	for ctx.Err() == nil {
 		period, cancel := context.WithTimeout(ctx, partitionCheck)
 		for period.Err() == nil {
-			f.dispatch(consumer.PollFetches(period))
+			fetches := consumer.PollFetches(period)
+			if f.dispatch(fetches); HasLostTopic(fetches) {
+				cancel()
+				return f.options.Errors.Unreachable(kerr.UnknownTopicID, errmap.NotSent)
+			}
 		}
 		cancel()
 		check, cancel := context.WithTimeout(ctx, time.Second)

@@ -33,10 +33,7 @@ func (p publisher) Do(ctx context.Context, call *upstreams.Call, attempt upstrea
 			return nil, err
 		}
 	}
-	record, err := p.produce(ctx, p.record(call, attempt))
-	if IsRefusedRecord(err) {
-		record, err = p.ProduceAlone(ctx, p.record(call, attempt))
-	}
+	record, err := p.Produce(ctx, p.record(call, attempt))
 	if err != nil {
 		p.confirmed.Delete(p.topic)
 		return nil, p.classify(ctx, p.topic, err, errmap.MaybeApplied)
@@ -49,35 +46,8 @@ func (p publisher) Do(ctx context.Context, call *upstreams.Call, attempt upstrea
 	return reply, nil
 }
 
-func (p publisher) produce(ctx context.Context, record *kgo.Record) (*kgo.Record, error) {
-	acknowledged := make(chan error, 1)
-	// One record's context, if it ended, would fail all those of its partition.
-	p.shared.TryProduce(context.WithoutCancel(ctx), record, func(_ *kgo.Record, err error) { acknowledged <- err })
-	select {
-	case err := <-acknowledged:
-		return record, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-// maxRecordSize is as large as a batch may be unless the broker's requests are
-// allowed to be larger than usual.
-const maxRecordSize = 96 << 20
-
-// ProduceAlone is for a record that [IsRefusedRecord]. A broker refuses whole
-// batches, by their compressed size, so this sends one of its own, compressed hard.
-func (c *Client) ProduceAlone(ctx context.Context, record *kgo.Record) (*kgo.Record, error) {
-	alone, err := c.Connect(kgo.ProducerBatchMaxBytes(maxRecordSize), kgo.ProducerBatchCompression(kgo.ZstdCompression()))
-	if err != nil {
-		return nil, err
-	}
-	defer alone.Close()
-	return promptly(ctx, func() (*kgo.Record, error) { return alone.ProduceSync(ctx, record).First() })
-}
-
 func (p publisher) record(call *upstreams.Call, attempt upstreams.Attempt) *kgo.Record {
-	record := &kgo.Record{Topic: p.topic, Value: call.Body, Timestamp: time.Now()}
+	record := &kgo.Record{Topic: p.topic, Value: call.Body}
 	if call.Target != "" {
 		record.Key = []byte(call.Target)
 	}
