@@ -70,12 +70,6 @@ func StartShop(t testing.TB) map[string]*ShopService {
 	return services
 }
 
-// StartShopBroker starts the shop's Kafka broker, and returns its address.
-func StartShopBroker(t testing.TB) string {
-	t.Helper()
-	return StartProcess(t, Command(t, "demo", "service", "events", "--listen", "127.0.0.1:0")).Address()
-}
-
 // Strike starts a fault, which lasts until [ShopService.Heal].
 func (s *ShopService) Strike(fault Fault) {
 	s.t.Helper()
