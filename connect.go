@@ -4,11 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
-	"net/url"
 	"slices"
-
-	"golang.org/x/oauth2/clientcredentials"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/config"
@@ -17,7 +13,6 @@ import (
 	"github.com/breakwater-graphql/breakwater/resolvers"
 	"github.com/breakwater-graphql/breakwater/upstreams"
 	"github.com/breakwater-graphql/breakwater/upstreams/grpc"
-	"github.com/breakwater-graphql/breakwater/upstreams/oauth"
 )
 
 // upstream is a service as one snapshot sees it.
@@ -78,9 +73,7 @@ func newUpstream(c *config.Upstream) *upstream {
 	for _, name := range slices.Sorted(maps.Keys(c.Headers.Set)) {
 		u.Set = append(u.Set, upstreams.Header{Name: name, Value: c.Headers.Set[name]})
 	}
-	if client := c.Auth.OAuth2; client != nil && client.TokenURL != nil {
-		u.Tokens = newTokenSource(c, u.Errors)
-	}
+	u.Tokens = c.TokenSource(u.Errors)
 	if c.URL == nil {
 		return u
 	}
@@ -105,23 +98,4 @@ func (u *upstream) readDescriptors(ctx context.Context, problems *problem.List) 
 			problems.Addf(c.At, "%v", err)
 		}
 	}
-}
-
-func newTokenSource(c *config.Upstream, classifier errmap.Upstream) *oauth.Source {
-	client, params := c.Auth.OAuth2, url.Values{}
-	for name, text := range client.Params {
-		params.Set(name, text)
-	}
-	// Tokens are rare enough to need no kept connection.
-	transport := &http.Transport{DisableKeepAlives: true}
-	if c.URL != nil && client.TokenURL.Hostname() == c.URL.Hostname() {
-		transport.TLSClientConfig = c.TLSConfig()
-	}
-	return oauth.New(clientcredentials.Config{
-		ClientID:       client.ClientID,
-		ClientSecret:   client.ClientSecret,
-		TokenURL:       client.TokenURL.String(),
-		Scopes:         client.Scopes,
-		EndpointParams: params,
-	}, transport, classifier)
 }

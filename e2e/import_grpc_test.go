@@ -28,6 +28,8 @@ service Yard {
   rpc Getaway(google.protobuf.Empty) returns (google.protobuf.Empty);
   rpc GetTime(google.protobuf.StringValue) returns (google.protobuf.Timestamp);
   rpc Watch(Thing) returns (stream Thing);
+  rpc Rebuild(Thing) returns (stream Thing);
+  rpc Chat(stream Thing) returns (stream Thing);
 }
 service Dock { rpc GetTime(Query) returns (Query); }
 message Query { string text = 1; }
@@ -63,7 +65,7 @@ func TestImportedGRPCValuesPassBothWays(t *testing.T) {
 	service, f := harness.NewGRPC(t, awkwardProtos()), newImportFolder(t)
 	service.Handle("*", harness.Func(func(call harness.Call) harness.Reply { return harness.JSON(call.Body) }))
 	service.Handle("/yard.v1.Yard/GetTime", harness.JSON(`"2030-01-31T12:00:00Z"`))
-	wantContains(t, f.add(service.URL, "yard"), "it streams", "yard.v1.Yard/Watch")
+	f.add(service.URL, "yard")
 	gateway := f.serve()
 
 	gateway.Query(t, `{ echo(big: -9007199254740993, ID: "18446744073709551615", wide: 4294967295, rawData: "AQI=",
@@ -84,6 +86,22 @@ func TestImportedGRPCValuesPassBothWays(t *testing.T) {
 	wantJSONBody(t, service.TakeCalls(t, 1)[0], `"now"`)
 	gateway.Query(t, `{ dockGetTime(text: "t") { text } }`).Want(`{"dockGetTime": {"text": "t"}}`)
 	gateway.Query(t, `mutation { getaway getOrCreate { color } }`).Want(`{"getaway": true, "getOrCreate": {"color": "UNSPECIFIED"}}`)
+}
+
+func TestImportedStreamsAreSubscriptions(t *testing.T) {
+	t.Parallel()
+	service, f := harness.NewGRPC(t, awkwardProtos()), newImportFolder(t)
+	feeds := service.HandleFeeds("/yard.v1.Yard/Watch")
+	wantContains(t, f.add(service.URL, "yard"), "1 under Subscription", "a stream of requests", "Yard/Chat", "may have effects", "Yard/Rebuild")
+	wantContains(t, f.add(service.URL, "second", "--operation", "Watch", "--operation", "Rebuild"), "2 under Subscription")
+
+	gateway := f.serve()
+	for _, field := range []string{"watch", "secondWatch"} {
+		watching := gateway.Socket(t, "{}").Start("1", `subscription { event: `+field+`(big: 7) { color } }`)
+		feeds.Next(t).Send(harness.JSON(`{"color": "COLOR_RED"}`))
+		watching.Next().Want(`{"event": {"color": "RED"}}`)
+		wantJSONBody(t, service.TakeCalls(t, 1)[0], `{"big": "7"}`)
+	}
 }
 
 func TestImportFromProtoFilesKeepsComments(t *testing.T) {

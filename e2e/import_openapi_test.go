@@ -78,6 +78,20 @@ func TestImportOfOpenAPI2InSnakeCase(t *testing.T) {
 	wantEqual(t, "form", calls[2].Body, "new_names=x%2Cy")
 }
 
+func TestImportPointsOutARepeatedBasePath(t *testing.T) {
+	t.Parallel()
+	const document = `{openapi: 3.0.0, paths: {/api/v1/ships: {get: {responses: {"204": {}}}}}}`
+	for base, want := range map[string]string{"/api": "/api/api/", "/port/api/v1/": "/api/v1/api/v1/", "/ap": "", "/port": "", "": ""} {
+		f := newImportFolder(t)
+		report := f.add("http://127.0.0.1:1"+base, "fleet", "--openapi", f.save("api.yaml", document))
+		if want == "" {
+			wantLacks(t, report, "calls will go to")
+		} else {
+			wantContains(t, report, "calls will go to "+want)
+		}
+	}
+}
+
 func TestImportForgivesCommonSlips(t *testing.T) {
 	t.Parallel()
 	const schema = `{"properties": {"version": {"type": "string", "required": true, "description": 1},

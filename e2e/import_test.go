@@ -147,8 +147,25 @@ func TestImportWillNotBreakWhatExtendsIt(t *testing.T) {
 func TestImportOfAServiceWithNoReads(t *testing.T) {
 	t.Parallel()
 	service, f := harness.NewGRPC(t, itemsProto("a", putItem)), newImportFolder(t)
-	f.add(service.URL, "items")
+	wantContains(t, f.add(service.URL, "items"), "Move any that is to Query")
 	f.serve().Query(t, `{ _empty }`).Want(`{"_empty": null}`)
+}
+
+func TestImportAsksWithAnOAuthToken(t *testing.T) {
+	t.Parallel()
+	issuer, service, f := harness.NewREST(t), harness.NewREST(t), newImportFolder(t)
+	issuer.Handle("/token", token(1, 3600), harness.HTTP(401, "text/plain", "open-sesame is wrong"))
+	service.Handle("*", harness.JSON(`{"data": {"__schema": {"queryType": {"name": "Query"},
+		"types": [{"kind": "OBJECT", "name": "Query", "fields": [{"name": "a", "type": {"kind": "SCALAR", "name": "ID"}}]}]}}}`))
+	f.save("gateway.yaml", "schema: crew.graphql\nupstreams:\n  crew:\n    url: "+service.URL+
+		"\n    auth: {oauth2: {token_url: '"+issuer.URL+"/token', client_id: gateway, client_secret: open-sesame}}\n")
+	f.add(service.URL, "crew")
+	wantEqual(t, "the credentials", service.TakeCalls(t, 1)[0].Header.Get("Authorization"), "Bearer access-token-1")
+
+	refusal := f.try(service.URL, "crew").Stderr
+	wantContains(t, refusal, "auth.oauth2", "401")
+	wantLacks(t, refusal, "open-sesame")
+	service.TakeCalls(t, 0)
 }
 
 func TestImportChoosesOperations(t *testing.T) {
@@ -179,14 +196,17 @@ func TestImportRefusalsNameTheCause(t *testing.T) {
 	rest, files := harness.NewREST(t), newImportFolder(t)
 	remote := files.save("remote.yaml", `{openapi: 3.0.0, paths: {/a: {get: {responses: {"200": {$ref: "`+rest.URL+`/r.yaml"}}}}}}`)
 	for want, args := range map[string][]string{
-		`did you mean "Items"?`:       {service.URL, "a", "--service", "Itms"},
-		"give its files with --proto": {silent.URL, "a"},
-		"cannot name an upstream":     {service.URL, "../a"},
-		"has no scheme":               {"127.0.0.1:1", "a"},
-		"holds credentials":           {"grpc://user:secret@127.0.0.1:1", "a"},
-		"is not fetched":              {rest.URL, "a", "--openapi", remote},
-		`neither an "openapi"`:        {rest.URL, "a", "--openapi", files.save("other.yaml", "a: 1")},
-		"found no operation":          {service.URL, "a", "--exclude", "*"},
+		`did you mean "Items"?`:        {service.URL, "a", "--service", "Itms"},
+		"give its files with --proto":  {silent.URL, "a"},
+		"cannot name an upstream":      {service.URL, "../a"},
+		"has no scheme":                {"127.0.0.1:1", "a"},
+		"holds credentials":            {"grpc://user:secret@127.0.0.1:1", "a"},
+		"is not fetched":               {rest.URL, "a", "--openapi", remote},
+		`neither an "openapi"`:         {rest.URL, "a", "--openapi", files.save("other.yaml", "a: 1")},
+		"has no schema to import":      {"kafka://127.0.0.1:1", "a"},
+		"take a file, not a URL":       {rest.URL, "a", "--openapi", rest.URL + "/openapi.json"},
+		"saved.json:2: not valid JSON": {rest.URL, "a", "--graphql", files.save("saved.json", "{\n\"data\": {},}")},
+		"found no operation":           {service.URL, "a", "--exclude", "*"},
 	} {
 		f := newImportFolder(t)
 		result := f.try(args[0], args[1], args[2:]...)

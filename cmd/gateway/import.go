@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/breakwater-graphql/breakwater/internal/importer"
 )
@@ -40,7 +41,7 @@ In the patterns that choose what to import, * stands for any text.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Name, "name", "", "the upstream's `name`")
-	flags.StringVar(&options.Folder, "out", ".", "the project's `folder`, new or not")
+	flags.StringVar(&options.Folder, "out", ".", "the `folder` of gateway.yaml, new or not")
 	flags.StringVar(&options.OpenAPI, "openapi", "", "the OpenAPI `file`, in version 2.0, 3.0 or 3.1")
 	flags.StringVar(&options.GraphQL, "graphql", "", "a `file` of SDL or introspection JSON to read in place of introspection")
 	flags.StringArrayVar(&options.Protos, "proto", nil, "a proto `file` to read in place of reflection (repeatable)")
@@ -56,7 +57,14 @@ const maxSubjects = 3
 
 func describeImport(report *importer.Report) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Fields: %d under Query, %d under Mutation.\n", report.Queries, report.Mutations)
+	fmt.Fprintf(&text, "Fields: %d under Query, %d under Mutation", report.Fields[ast.Query], report.Fields[ast.Mutation])
+	if streams := report.Fields[ast.Subscription]; streams > 0 {
+		fmt.Fprintf(&text, ", %d under Subscription", streams)
+	}
+	text.WriteString(".\n")
+	if report.Fields[ast.Query] == 0 && report.Fields[ast.Mutation] > 0 {
+		text.WriteString("Nothing was known to be a read. Move any that is to Query, so that it is retried.\n")
+	}
 	var reasons []string
 	subjects := map[string][]string{}
 	for _, note := range report.Notes {

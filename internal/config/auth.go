@@ -1,8 +1,14 @@
 package config
 
 import (
+	"net/http"
 	"net/url"
 	"slices"
+
+	"golang.org/x/oauth2/clientcredentials"
+
+	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/upstreams/oauth"
 )
 
 // Auth is how the gateway proves itself to an upstream, beyond fixed headers.
@@ -19,6 +25,29 @@ type OAuth2 struct {
 	Scopes       []string `yaml:"scopes"`
 	// Params are further fields of the request, such as audience.
 	Params map[string]string `yaml:"params"`
+}
+
+// TokenSource returns a new source of the upstream's OAuth tokens, or nil if it needs none.
+func (u *Upstream) TokenSource(classifier errmap.Upstream) *oauth.Source {
+	client, params := u.Auth.OAuth2, url.Values{}
+	if client == nil || client.TokenURL == nil {
+		return nil
+	}
+	for name, text := range client.Params {
+		params.Set(name, text)
+	}
+	// Tokens are rare enough to need no kept connection.
+	transport := &http.Transport{DisableKeepAlives: true}
+	if u.URL != nil && client.TokenURL.Hostname() == u.URL.Hostname() {
+		transport.TLSClientConfig = u.TLSConfig()
+	}
+	return oauth.New(clientcredentials.Config{
+		ClientID:       client.ClientID,
+		ClientSecret:   client.ClientSecret,
+		TokenURL:       client.TokenURL.String(),
+		Scopes:         client.Scopes,
+		EndpointParams: params,
+	}, transport, classifier)
 }
 
 func (c checker) checkAuth(path keyPath, u *Upstream) {

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/breakwater-graphql/breakwater/internal/config"
 	"github.com/breakwater-graphql/breakwater/internal/importer/model"
 )
@@ -30,7 +32,8 @@ type Options struct {
 
 // Report is what an import did.
 type Report struct {
-	Queries, Mutations int
+	// Fields counts those of each root type.
+	Fields map[ast.Operation]int
 	// Config and Schema are the paths of the two files.
 	Config, Schema string
 	// Written lists the files that are new or changed.
@@ -65,13 +68,9 @@ func Import(ctx context.Context, options Options) (*Report, error) {
 	}
 	sdl, fieldNotes := model.Write(operations, model.Project{Upstream: options.Name, Others: p.others, Previous: p.previous})
 	notes = append(notes, s.notes...)
-	report := &Report{Config: p.configPath, Schema: p.schemaPath, Notes: append(notes, fieldNotes...)}
+	report := &Report{Fields: map[ast.Operation]int{}, Config: p.configPath, Schema: p.schemaPath, Notes: append(notes, fieldNotes...)}
 	for _, operation := range operations {
-		if operation.IsRead {
-			report.Queries++
-		} else {
-			report.Mutations++
-		}
+		report.Fields[operation.Root]++
 	}
 
 	if existing := p.upstream(options.Name); existing != nil && len(existing.Protos) > 0 {

@@ -59,7 +59,7 @@ func openProject(options Options) (*project, error) {
 		return nil, err
 	}
 	for _, def := range slices.Concat(p.others.Definitions, p.others.Extensions) {
-		if def.Name == "Query" || def.Name == "Mutation" {
+		if def.Name == "Query" || def.Name == "Mutation" || def.Name == "Subscription" {
 			p.noteCalls(def)
 		}
 	}

@@ -9,14 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/breakwater-graphql/breakwater/internal/config"
 	"github.com/breakwater-graphql/breakwater/internal/importer/graphql"
 	"github.com/breakwater-graphql/breakwater/internal/importer/model"
 	"github.com/breakwater-graphql/breakwater/internal/importer/openapi"
 	"github.com/breakwater-graphql/breakwater/internal/importer/proto"
-	"github.com/breakwater-graphql/breakwater/upstreams"
 	"github.com/breakwater-graphql/breakwater/upstreams/grpc"
 )
 
@@ -30,7 +28,11 @@ type service struct {
 func readService(ctx context.Context, given *config.Upstream, options Options, p *project) (*service, error) {
 	isGRPC, existing := given.IsGRPC(), p.upstream(options.Name)
 	switch {
-	case existing != nil && existing.URL != nil && existing.IsGRPC() != isGRPC:
+	case given.IsKafka():
+		return nil, errors.New("a Kafka topic has no schema to import; add the upstream to gateway.yaml, and bind fields with @publish and @consume")
+	case isWebAddress(options.OpenAPI) || isWebAddress(options.GraphQL):
+		return nil, errors.New("--openapi and --graphql take a file, not a URL; save the document first, as with curl -o FILE URL")
+	case existing != nil && existing.URL != nil && (existing.IsGRPC() != isGRPC || existing.IsKafka()):
 		return nil, fmt.Errorf("%s has an upstream %q of another protocol; choose another --name", p.configPath, options.Name)
 	case isGRPC && options.OpenAPI != "":
 		return nil, errors.New("--openapi is for REST; begin the URL with http:// or https://")
@@ -50,16 +52,17 @@ func readService(ctx context.Context, given *config.Upstream, options Options, p
 	return readOpenAPI(given.URL, options, existing)
 }
 
+func isWebAddress(path string) bool {
+	return strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://")
+}
+
 func readGraphQL(ctx context.Context, given *config.Upstream, options Options, existing *config.Upstream) (*service, error) {
 	var schema *graphql.Schema
 	var err error
 	if options.GraphQL != "" {
 		schema, err = graphql.Load(options.GraphQL)
 	} else {
-		ctx, cancel := context.WithTimeout(ctx, askTimeout)
-		defer cancel()
-		settings := settingsFor(given, existing)
-		schema, err = graphql.Service{URL: given.URL, TLS: settings.TLSConfig(), Headers: settings.Headers.Set}.Introspect(ctx)
+		schema, err = introspectService(ctx, given, existing)
 	}
 	if err != nil {
 		return nil, err
@@ -78,6 +81,13 @@ func readOpenAPI(address *url.URL, options Options, existing *config.Upstream) (
 	}
 	if base, err := url.Parse(document.BasePath(address.Host)); err == nil && strings.Trim(address.Path, "/") == "" {
 		address.Path, address.RawPath = base.Path, base.RawPath
+	}
+	notes := document.Notes()
+	if repeated := document.Repeats(address.Path); repeated != "" {
+		notes = append(notes, model.Note{
+			Subject: "the url",
+			Reason:  fmt.Sprintf("calls will go to %s%[1]s/…, since the document's paths begin with %[1]s too; if that is wrong, take it off the upstream's url", repeated),
+		})
 	}
 	var habits openapi.Habits
 	if existing != nil {
@@ -98,7 +108,7 @@ func readOpenAPI(address *url.URL, options Options, existing *config.Upstream) (
 	return &service{
 		upstreams:  []upstream{forJSON, forForms},
 		operations: document.Operations(openapi.Upstreams{Default: options.Name, JSON: forJSON.name, Form: forForms.name, SnakeCase: habits.SnakeCase}),
-		notes:      document.Notes(),
+		notes:      notes,
 	}, nil
 }
 
@@ -118,38 +128,6 @@ func readGRPC(ctx context.Context, given *config.Upstream, options Options, exis
 		return nil, err
 	}
 	return &service{upstreams: []upstream{u}, operations: proto.Operations(descriptors, options.Name)}, nil
-}
-
-// askTimeout bounds reflection and introspection.
-const askTimeout = 20 * time.Second
-
-// settingsFor gives the credentials of an upstream that is already in the
-// config, but only at that upstream's own address.
-func settingsFor(given, existing *config.Upstream) *config.Upstream {
-	if existing != nil && existing.URL != nil && existing.URL.Scheme == given.URL.Scheme && existing.URL.Host == given.URL.Host {
-		return existing
-	}
-	return given
-}
-
-func reflectService(ctx context.Context, given, existing *config.Upstream) (*grpc.Descriptors, error) {
-	settings, address := settingsFor(given, existing), given.URL
-	client, err := grpc.Dial(grpc.Options{Address: address.Host, TLS: settings.TLSConfig(), UserAgent: settings.Headers.Set["user-agent"]})
-	if err != nil {
-		return nil, err
-	}
-	defer client.Close()
-	var headers []upstreams.Header
-	for name, text := range settings.Headers.Set {
-		headers = append(headers, upstreams.Header{Name: name, Value: text})
-	}
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
-	descriptors, err := client.Reflect(ctx, headers)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w\nTo import without asking the service, give its files with --proto", address.Host, err)
-	}
-	return descriptors, nil
 }
 
 // protoPaths respells paths from the working directory for a config, which reads

@@ -28,7 +28,7 @@ func (c converter) operation(kind ast.Operation, f *ast.FieldDefinition, upstrea
 		Services: []string{root},
 		Names:    []string{f.Name},
 		Remote:   f.Name,
-		IsRead:   kind == ast.Query,
+		Root:     kind,
 		Omitted:  c.omitted.ofSignature(f),
 	}
 	switch {

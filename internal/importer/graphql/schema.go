@@ -52,6 +52,9 @@ func Load(path string) (*Schema, error) {
 		result // Some tools save the data alone.
 	}
 	if err := json.Unmarshal([]byte(text), &saved); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			return nil, fmt.Errorf("%s:%d: not valid JSON: %w", path, 1+strings.Count(text[:syntax.Offset], "\n"), err)
+		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	found := cmp.Or(saved.Data.Schema, saved.Schema)

@@ -31,7 +31,7 @@ const (
 	maxReplySize = 128 << 20
 
 	giveFile  = "To import without asking the service, give its schema with --graphql FILE. A REST service needs --openapi FILE"
-	configure = "If it needs a header or a private authority, first write the upstream in gateway.yaml, with headers.set or tls"
+	configure = "If it needs credentials or a private authority, first write the upstream in gateway.yaml, with headers.set, auth.oauth2 or tls"
 )
 
 // Introspect asks first only what every server knows, and then again if the

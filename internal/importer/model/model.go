@@ -3,6 +3,8 @@
 // final names until then, since those depend on the project that they join.
 package model
 
+import "github.com/vektah/gqlparser/v2/ast"
+
 // Operation is one call that a service offers.
 type Operation struct {
 	// ID is what the service calls it, such as "shop.v1.Inventory/GetStock".
@@ -20,7 +22,8 @@ type Operation struct {
 	Names []string
 	// Remote, if set, is its name in a GraphQL service, which a renamed field must give.
 	Remote string
-	IsRead bool
+	// Root is the type that its field belongs to.
+	Root ast.Operation
 	// Upstream is the one that its field calls.
 	Upstream string
 	Field    Field

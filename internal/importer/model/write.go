@@ -19,6 +19,7 @@ func Write(operations []*Operation, project Project) (string, []Note) {
 	w.nameTypes()
 	w.writeRoot(ast.Query, operations)
 	w.writeRoot(ast.Mutation, operations)
+	w.writeRoot(ast.Subscription, operations)
 	for _, t := range w.types {
 		if !t.isScalar() {
 			w.writeType(t)
@@ -114,7 +115,7 @@ func (w *writer) writeRoot(kind ast.Operation, operations []*Operation) {
 	for _, f := range w.project.fields(name) {
 		taken[f.Name] = true
 	}
-	operations = slices.DeleteFunc(slices.Clone(operations), func(o *Operation) bool { return o.IsRead != (kind == ast.Query) })
+	operations = slices.DeleteFunc(slices.Clone(operations), func(o *Operation) bool { return o.Root != kind })
 	var fields []*Field
 	var wishes [][]string
 	for _, operation := range operations {

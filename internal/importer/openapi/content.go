@@ -62,9 +62,9 @@ func (b *binding) bindBody(to Upstreams) error {
 		media, form = nil, media
 	}
 	switch {
-	case b.IsRead && form != nil && len(b.of(form.Schema).keys) == 0:
+	case b.isRead() && form != nil && len(b.of(form.Schema).keys) == 0:
 		return nil
-	case b.IsRead:
+	case b.isRead():
 		return b.leaveOut("a body", body.Required, "a GET has none")
 	case media != nil && b.of(media.Schema).format != "binary":
 		argument := b.field(media.Schema, b.use(model.Input).inside("input"))
@@ -109,7 +109,7 @@ func (b *binding) bindReply() error {
 	if successes == nil && redirects {
 		return errors.New("it answers with a redirect or an upgrade, which the gateway does not follow")
 	}
-	isVague := successes == nil || b.IsRead && responses["204"] == nil
+	isVague := successes == nil || b.isRead() && responses["204"] == nil
 	if successes == nil {
 		successes = others
 	}
@@ -128,7 +128,7 @@ func (b *binding) bindReply() error {
 		reply := b.field(b.either(schemas), b.use(model.Object).inside("result"))
 		b.Field.Type, b.Field.Notes = reply.Type, append(b.Field.Notes, reply.Notes...)
 		b.addMediaHeader("accept", accept)
-	case foreign != "" && b.IsRead:
+	case foreign != "" && b.isRead():
 		return errors.New(foreign)
 	case foreign != "":
 		b.Field.Type = model.Boolean()

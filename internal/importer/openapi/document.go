@@ -85,6 +85,23 @@ func (d *Document) BasePath(host string) string {
 	return strings.TrimSuffix("/"+strings.TrimLeft(strings.TrimPrefix(servers[max(onHost, 0)].EscapedPath(), "."), "/"), "/")
 }
 
+// Repeats returns the end of a URL's path with which all the document's paths
+// begin, unless the document itself has a server that ends so.
+func (d *Document) Repeats(base string) string {
+	for end := strings.TrimSuffix(base, "/"); end != ""; {
+		isOwn := slices.ContainsFunc(serverURLs(d.spec.Servers), func(server *url.URL) bool { return strings.HasSuffix(strings.TrimSuffix(server.Path, "/"), end) })
+		if !isOwn && !slices.ContainsFunc(d.spec.Paths.Keys(), func(path string) bool { return !strings.HasPrefix(path+"/", end+"/") }) {
+			return end
+		}
+		next := strings.Index(end[1:], "/")
+		if next < 0 {
+			break
+		}
+		end = end[1+next:]
+	}
+	return ""
+}
+
 func serverURLs(servers openapi3.Servers) []*url.URL {
 	var urls []*url.URL
 	for _, server := range servers {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/breakwater-graphql/breakwater/internal/importer/model"
 )
@@ -82,7 +83,10 @@ var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
 
 func newBinding(c *converter, method, path string, spec *openapi3.Operation) *binding {
 	byPath := model.Camel(strings.ToLower(method) + " " + strings.ReplaceAll(path, "{", " by "))
-	operation := &model.Operation{ID: method + " " + path, Services: spec.Tags, Names: []string{byPath}, IsRead: method == http.MethodGet}
+	operation := &model.Operation{ID: method + " " + path, Services: spec.Tags, Names: []string{byPath}, Root: ast.Mutation}
+	if method == http.MethodGet {
+		operation.Root = ast.Query
+	}
 	if id := spec.OperationID; id != "" {
 		operation.Aliases = []string{id}
 		operation.Names = []string{model.Camel(id), byPath}
@@ -136,6 +140,8 @@ func sharesServer(own, general openapi3.Servers) bool {
 		})
 	})
 }
+
+func (b *binding) isRead() bool { return b.Root == ast.Query }
 
 func (b *binding) note(reason string) { b.Field.Notes = append(b.Field.Notes, reason) }
 

@@ -171,7 +171,7 @@ func (b *binding) bindHeader(p *openapi3.Parameter) {
 		b.note("the header " + name + " is left out, since a field may not set it")
 	case b.holdsObjects(p):
 		b.note("the header " + name + " is left out, since the gateway cannot send an object in that style")
-	case name == "idempotency-key" && !b.IsRead:
+	case name == "idempotency-key" && !b.isRead():
 		b.idempotencyKey = model.Quote(b.addArgument(name, argument))
 	case argument.Type.Item != nil:
 		b.headers = append(b.headers, parameter{name, b.addArgument(p.Name, argument), cmp.Or(separator(p.Extensions, "simple", nil), ",")})

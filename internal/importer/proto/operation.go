@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vektah/gqlparser/v2/ast"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 
@@ -15,7 +16,8 @@ import (
 )
 
 var (
-	readVerb = regexp.MustCompile(`^(Get|List|Describe|Search|BatchGet|Count|Find|Lookup|Query)([^a-z]|$)`)
+	readVerb   = regexp.MustCompile(`^(Get|List|Describe|Search|BatchGet|Count|Find|Lookup|Query)([^a-z]|$)`)
+	streamVerb = regexp.MustCompile(`^(Watch|Subscribe|Stream|Listen|Observe|Follow|Tail)([^a-z]|$)`)
 	// secondVerb is in names such as GetOrCreateCart.
 	secondVerb = regexp.MustCompile(`[a-z](Or|And)[A-Z]`)
 )
@@ -42,6 +44,8 @@ func Operations(descriptors *grpc.Descriptors, upstream string) []*model.Operati
 			operations[i].Incidental = "it is part of gRPC itself"
 		case !descriptors.IsPrimary(md.Parent().FullName()):
 			operations[i].Incidental = "the server does not list its service, or no --proto file defines it"
+		case md.IsStreamingServer() && !isRead(md):
+			operations[i].Incidental = "this stream may have effects, which a client repeats whenever it subscribes again"
 		}
 	}
 	return operations
@@ -49,17 +53,16 @@ func Operations(descriptors *grpc.Descriptors, upstream string) []*model.Operati
 
 func (c converter) operation(md protoreflect.MethodDescriptor, upstream string) *model.Operation {
 	name, service, fullService := string(md.Name()), string(md.Parent().Name()), string(md.Parent().FullName())
-	options, _ := md.Options().(*descriptorpb.MethodOptions)
 	operation := &model.Operation{
 		Upstream: upstream,
 		ID:       fullService + "/" + name,
 		Aliases:  []string{name, service + "/" + name},
 		Services: []string{fullService, service},
 		Names:    []string{model.Camel(name), model.Camel(strings.TrimSuffix(service, "Service") + " " + name), model.Camel(fullService + " " + name)},
-		IsRead:   options.GetIdempotencyLevel() == descriptorpb.MethodOptions_NO_SIDE_EFFECTS || isReadName(name),
+		Root:     rootOf(md),
 	}
-	if md.IsStreamingClient() || md.IsStreamingServer() {
-		operation.Omitted = "it streams, and only unary methods can be bound"
+	if md.IsStreamingClient() {
+		operation.Omitted = "it takes a stream of requests, which a field cannot send"
 		return operation
 	}
 
@@ -81,9 +84,21 @@ func (c converter) operation(md protoreflect.MethodDescriptor, upstream string) 
 	return operation
 }
 
-func isReadName(name string) bool {
-	name = model.Pascal(name)
-	return readVerb.MatchString(name) && !secondVerb.MatchString(name)
+func rootOf(md protoreflect.MethodDescriptor) ast.Operation {
+	switch {
+	case md.IsStreamingServer():
+		return ast.Subscription
+	case isRead(md):
+		return ast.Query
+	}
+	return ast.Mutation
+}
+
+func isRead(md protoreflect.MethodDescriptor) bool {
+	options, _ := md.Options().(*descriptorpb.MethodOptions)
+	name := model.Pascal(string(md.Name()))
+	reads := readVerb.MatchString(name) || md.IsStreamingServer() && streamVerb.MatchString(name)
+	return options.GetIdempotencyLevel() == descriptorpb.MethodOptions_NO_SIDE_EFFECTS || reads && !secondVerb.MatchString(name)
 }
 
 func isDeprecated(d protoreflect.Descriptor) bool {
