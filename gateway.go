@@ -1,5 +1,6 @@
-// Package breakwater is a GraphQL gateway over gRPC and REST services, in which
-// a failing service nulls only its own fields and explains itself in one shape.
+// Package breakwater is a GraphQL gateway over gRPC, REST and GraphQL services and
+// Kafka topics, in which a failing service nulls only its own fields and explains
+// itself in one shape.
 //
 // [Load] turns a gateway.yaml into a [Gateway], which is an http.Handler.
 // [Batch] adds fields that are resolved in Go.

@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -27,6 +28,20 @@ func TestVersionAndUsage(t *testing.T) {
 		t.Errorf("an unknown command: %+v", result)
 	}
 	wantContains(t, wantExit(t, 1, "check", "-c", t.TempDir()+"/absent.yaml"), "absent.yaml")
+}
+
+func TestSlipsOnTheCommandLineGetTheirFix(t *testing.T) {
+	config := overREST(t).project(itemSchema).Write(t)
+	for want, args := range map[string][]string{
+		"write gateway check -c mine.yaml": {"check", "mine.yaml"},
+		"write gateway dev -c mine.yaml":   {"dev", "mine.yaml"},
+		"did you mean " + config + "?":     {"check", "-c", filepath.Dir(config)},
+		`"gateway import"`:                 {"schema", "-c", config + ".absent"},
+		"write it as HOST:PORT":            {"serve", "-c", config, "--listen", "4000"},
+		"save it in a file":                {"explain", "-c", config, "{ __typename }"},
+	} {
+		wantContains(t, wantExit(t, 1, args...), want)
+	}
 }
 
 func TestCheckNeedsNoUpstreamThatIsDescribed(t *testing.T) {

@@ -17,7 +17,7 @@ func newCheckCommand() *cobra.Command {
 every problem with its file, line and likely fix. It exits 1 if there is any.
 
 It contacts only the upstreams that are read by reflection, and those must answer.`,
-		Args: cobra.NoArgs,
+		Args: onlyConfigFlag,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := breakwater.Check(cmd.Context(), config, breakwater.Options{}); err != nil {
 				return err

@@ -13,7 +13,11 @@ func newSchemaCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "schema",
 		Short: "Print the schema that clients see, for code generators",
-		Args:  cobra.NoArgs,
+		Long: `Schema prints the SDL that clients see, without the gateway's own directives.
+With "subgraph: true" it prints the SDL that a federation router composes.
+It contacts no upstream.`,
+		Example: "  gateway schema -c gateway.yaml > public.graphql",
+		Args:    onlyConfigFlag,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			sdl, err := breakwater.PublicSchema(config, breakwater.Options{})
 			if err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
 	"runtime"
@@ -24,15 +25,25 @@ type serveOptions struct {
 }
 
 func newServeCommand() *cobra.Command {
-	return servingCommand(&cobra.Command{Use: "serve", Short: "Run the gateway; SIGHUP reloads its files"}, serveOptions{})
+	return servingCommand(&cobra.Command{
+		Use:   "serve",
+		Short: "Run the gateway; SIGHUP reloads its files",
+		Long: `Serve runs the gateway and its Kafka consumers, and logs JSON lines to standard
+error. An upstream that is down does not stop it from starting.
+
+SIGHUP reloads the files, and keeps the old ones if the new have a problem.
+SIGTERM fails /readyz for shutdown.drain_delay, and then lets the requests under
+way finish. Ctrl-C skips the delay, and a second signal stops it at once.`,
+		Example: "  gateway serve -c gateway.yaml --listen :8080",
+	}, serveOptions{})
 }
 
 // servingCommand makes cmd run a gateway from a config file.
 func servingCommand(cmd *cobra.Command, run serveOptions) *cobra.Command {
-	cmd.Args = cobra.NoArgs
+	cmd.Args = onlyConfigFlag
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return serve(cmd, run) }
 	addConfigFlag(cmd, &run.config)
-	cmd.Flags().StringVar(&run.listen, "listen", "", "the `address` to listen on, in place of the config's")
+	cmd.Flags().StringVar(&run.listen, "listen", "", "the `address` to listen on, as HOST:PORT or :PORT, in place of the config's")
 	return cmd
 }
 
@@ -64,7 +75,11 @@ func serve(cmd *cobra.Command, run serveOptions) error {
 	}
 	listener, err := server.Listen(ctx, cmp.Or(run.listen, gateway.Address()))
 	if err != nil {
-		return errors.Join(fmt.Errorf("%w; choose another address with --listen", err), gateway.Close())
+		advice := "choose another address with --listen"
+		if _, isMalformed := errors.AsType[*net.AddrError](err); isMalformed {
+			advice = "write it as HOST:PORT, like 127.0.0.1:4000"
+		}
+		return errors.Join(fmt.Errorf("%w; %s", err, advice), gateway.Close())
 	}
 	if run.development {
 		fmt.Fprintf(cmd.OutOrStdout(), "Open GraphiQL at %s/\n", gateway.URL(listener))

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -44,10 +45,22 @@ func Load(path string, lookupEnv func(string) (string, bool)) (*Config, problem.
 	return c, problems
 }
 
+func pathAdvice(path string, err error) string {
+	for _, meant := range []string{filepath.Join(path, "gateway.yaml"), strings.TrimSuffix(path, ".yaml") + ".yml"} {
+		if isFile(meant) {
+			return "did you mean " + meant + "?"
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return `check the path, or start a project with "gateway import"`
+	}
+	return "check the path"
+}
+
 func parse(path string, problems *problem.List) *yaml.Node {
 	source, err := os.ReadFile(path)
 	if err != nil {
-		problems.Addf(problem.Position{File: path}, "cannot read the config: %v; check the path", withoutPath(err))
+		problems.Addf(problem.Position{File: path}, "cannot read the config: %v; %s", withoutPath(err), pathAdvice(path, err))
 		return nil
 	}
 	text, ok := textfile.Decode(path, source, problems)

@@ -39,7 +39,7 @@ type Upstream struct {
 	tlsConfig *tls.Config
 }
 
-// IsGRPC reports whether the upstream speaks gRPC rather than REST.
+// IsGRPC reports whether the upstream speaks gRPC.
 func (u *Upstream) IsGRPC() bool { return u.hasScheme("grpc", "grpcs") }
 
 func (u *Upstream) hasScheme(schemes ...string) bool {
@@ -73,7 +73,7 @@ func (c checker) checkUpstream(name string, u *Upstream) {
 	c.checkCookies(path.child("cookies", "forward"), u)
 	c.checkErrors(path.child("errors"), u)
 	c.checkAuth(path.child("auth", "oauth2"), u)
-	c.checkRESTOnly(path, u)
+	c.checkHTTPOnly(path, u)
 	c.checkKafka(path, u)
 	c.loadTLS(path.child("tls"), u)
 }
@@ -97,10 +97,14 @@ func (c checker) checkURL(path keyPath, u *Upstream) {
 	}
 }
 
-func (c checker) checkRESTOnly(path keyPath, u *Upstream) {
+func (c checker) checkHTTPOnly(path keyPath, u *Upstream) {
 	for _, key := range []keyPath{{"names"}, {"encoding"}, {"errors", "code"}, {"errors", "message"}, {"errors", "violations"}, {"errors", "rules"}} {
 		if (u.IsGRPC() || u.IsKafka()) && c.has(path.child(key...)) {
-			c.fault(path.child(key...), "is only for REST; remove it")
+			protocols := "REST"
+			if key[0] == "errors" {
+				protocols = "REST and GraphQL"
+			}
+			c.fault(path.child(key...), "is only for %s; remove it", protocols)
 		}
 	}
 }

@@ -34,6 +34,10 @@ func (r *Reader) Document(file string, namedAt problem.Position) *Document {
 		r.Problems.Addf(namedAt, "this is a folder; name its files, as in %s", filepath.Join(file, "*.graphql"))
 		return nil
 	}
+	if info == nil && strings.Contains(file, "{") && strings.HasSuffix(strings.TrimSpace(file), "}") {
+		r.Problems.Addf(namedAt, "this is an operation; save it in a file, and name that")
+		return nil
+	}
 	text, ok := textfile.Read(file, namedAt, r.Problems)
 	if !ok {
 		return nil
