@@ -27,29 +27,39 @@ func newGateway(p *process, address string) *gateway {
 
 const configFile = "gateway.yaml"
 
-var listening = regexp.MustCompile(`(?s)(?:"serving admin","address":"(.+?)".*)?"listening","address":"(.+?)"`)
+// listening fits the JSON log of serve and the text log of dev.
+var listening = regexp.MustCompile(`(?s)(?:serving admin\W+address\W+([\d.:]+).*)?listening\W+address\W+([\d.:]+)[^\d.:]`)
 
 // startGateway serves l's files, one of which is configFile, less its addresses.
 func (b *bench) startGateway(ctx context.Context, l launch) (*gateway, error) {
-	binary, err := filepath.Abs(b.binary)
-	if err != nil {
-		return nil, err
-	}
+	return b.startGatewayAs(ctx, "serve", l)
+}
+
+func (b *bench) startGatewayAs(ctx context.Context, command string, l launch) (*gateway, error) {
 	l.files[configFile] += "\nlisten: " + anyLoopbackPort
 	if l.admin {
 		l.files[configFile] += "\nadmin: " + anyLoopbackPort
 	}
-	var addresses []string
-	p, err := l.start(ctx, []string{binary, "serve"}, func(log string) bool {
-		addresses = listening.FindStringSubmatch(log)
-		return addresses != nil
-	})
+	p, addresses, err := b.startListening(ctx, l, command)
 	if err != nil {
 		return nil, err
 	}
 	g := newGateway(p, addresses[2])
 	g.adminURL = "http://" + addresses[1]
 	return g, nil
+}
+
+// startListening runs the binary, and returns the match of listening in its log.
+func (b *bench) startListening(ctx context.Context, l launch, args ...string) (p *process, addresses []string, _ error) {
+	binary, err := filepath.Abs(b.binary)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err = l.start(ctx, append([]string{binary}, args...), func(log string) bool {
+		addresses = listening.FindStringSubmatch(log)
+		return addresses != nil
+	})
+	return p, addresses, err
 }
 
 func (g *gateway) stop() {

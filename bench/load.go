@@ -70,18 +70,26 @@ func isWhole(answer []byte) bool {
 }
 
 func (g *gateway) post(ctx context.Context, body []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, g.url, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	maps.Copy(request.Header, g.header)
-	request.Header.Set("Content-Type", "application/json")
-	response, err := g.client.Do(request)
+	return g.postWith(ctx, body, g.header)
+}
+
+func (g *gateway) postWith(ctx context.Context, body []byte, header http.Header) ([]byte, error) {
+	response, err := g.send(ctx, body, header)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
 	return io.ReadAll(response.Body)
+}
+
+func (g *gateway) send(ctx context.Context, body []byte, header http.Header) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, g.url, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(request.Header, header)
+	request.Header.Set("Content-Type", "application/json")
+	return g.client.Do(request)
 }
 
 // usefulBetween returns the useful results that were answered in [from, to).

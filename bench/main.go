@@ -22,6 +22,9 @@ type bench struct {
 	seconds, repeat int
 	only, protocols []string
 	cache, profile  string
+
+	// minutes is the length of a soak.
+	minutes int
 }
 
 func main() {
@@ -69,6 +72,9 @@ func newCommand() *cobra.Command {
 	add("limits", "The cost of the worst documents", b.limits)
 	kafka := addCost("kafka", "Consumers, publishing, subscriptions and dead letters on Apache Kafka", b.kafka)
 	kafka.Flags().StringVar(&b.profile, "profile", "", "the `file` for a CPU profile of one consumer, over one protocol")
+	soak := add("soak", "Memory, goroutines and descriptors under mixed traffic, reloads and faults", b.soak)
+	soak.Flags().IntVar(&b.minutes, "minutes", 10, "the length of the run")
+	soak.Flags().StringVar(&b.profile, "profile", "", "the `folder` for each minute's heap profiles")
 	root.AddCommand(newBareConsumerCommand())
 	add("plot", "Draw "+plotFile, b.plot)
 	return root
