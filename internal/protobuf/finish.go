@@ -28,7 +28,12 @@ type unfinished struct {
 func (r *reader) finishFrom(first int) {
 	for i := len(r.unfinished) - 1; i >= first; i-- {
 		u := r.unfinished[i]
-		u.value.Become(r.jsonForm(u))
+		form := r.jsonForm(u)
+		if form.Kind() == value.Absent {
+			form = r.doc.Null()
+			u.value.Fail(value.Failure{Err: u.message.formless})
+		}
+		u.value.Become(form)
 	}
 }
 
@@ -37,7 +42,7 @@ func (r *reader) dropFrom(first int) {
 	r.unfinished = r.unfinished[:first]
 }
 
-// jsonForm returns the value unchanged if it has no JSON form.
+// jsonForm returns Absent if the value has no JSON form.
 func (r *reader) jsonForm(u unfinished) value.Value {
 	m, record := u.message, u.value
 	switch m.form {
@@ -52,6 +57,9 @@ func (r *reader) jsonForm(u unfinished) value.Value {
 	case formFieldMask:
 		return r.fieldMask(m, record)
 	case formValue:
+		if record.Stored(m.numbered(valueCase(value.Number)).member).Kind() == value.String {
+			return value.Value{} // NaN or an infinity would pass for a string
+		}
 		for _, held := range record.Members() {
 			return held
 		}
@@ -156,7 +164,7 @@ func storedInt(f *field, record value.Value) int64 {
 func (r *reader) timestamp(m *Message, record value.Value) value.Value {
 	seconds, nanos := storedInt(m.fields[0], record), storedInt(m.fields[1], record)
 	if !(&timestamppb.Timestamp{Seconds: seconds, Nanos: int32(nanos)}).IsValid() {
-		return record
+		return value.Value{}
 	}
 	text := time.Unix(seconds, 0).UTC().AppendFormat(r.doc.Bytes, time.RFC3339)
 	return r.text(append(appendFraction(text[:len(text)-len("Z")], nanos), 'Z'))
@@ -165,7 +173,7 @@ func (r *reader) timestamp(m *Message, record value.Value) value.Value {
 func (r *reader) duration(m *Message, record value.Value) value.Value {
 	seconds, nanos := storedInt(m.fields[0], record), storedInt(m.fields[1], record)
 	if !(&durationpb.Duration{Seconds: seconds, Nanos: int32(nanos)}).IsValid() {
-		return record
+		return value.Value{}
 	}
 	text := r.doc.Bytes
 	if seconds < 0 || nanos < 0 {
@@ -195,7 +203,7 @@ func (r *reader) fieldMask(m *Message, record value.Value) value.Value {
 		path := string(item.Text())
 		camel := value.CamelCase(path)
 		if !isMaskPath(path) || maskPath(camel) != path {
-			return record
+			return value.Value{}
 		}
 		paths = append(paths, camel)
 	}

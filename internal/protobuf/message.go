@@ -5,6 +5,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
+	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
@@ -16,6 +17,8 @@ type Message struct {
 	shape      value.Shape
 	// typeURL is the "@type" that a record has when it came in an Any.
 	typeURL *value.Member
+	// formless is the failure of a well-known value that has no JSON form.
+	formless *errmap.Error
 
 	fields   []*field
 	required []*field
@@ -41,6 +44,9 @@ func (c *Codecs) compile(md protoreflect.MessageDescriptor) *Message {
 	declared := md.Fields()
 	m := &Message{codecs: c, descriptor: md, form: form, byName: make(map[string]*field, declared.Len())}
 	c.messages[md.FullName()] = m
+	if form != formOrdinary {
+		m.formless = errmap.BadValue("", "the upstream gave a "+string(md.FullName())+" that has no JSON form")
+	}
 
 	zeros := value.NewDoc()
 	for i := range declared.Len() {

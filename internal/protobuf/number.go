@@ -1,9 +1,7 @@
 package protobuf
 
 import (
-	"bytes"
 	"math"
-	"math/big"
 	"strconv"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -110,24 +108,11 @@ func parseUnsigned(v value.Value, bitSize int) (uint64, bool) {
 	return n, err == nil
 }
 
-// appendDigits appends v's text to an empty dst. A whole number that has a
-// fraction or an exponent is written out, exactly.
+// appendDigits appends nothing unless v is a whole number, or a string that has one as JSON would.
 func appendDigits(dst []byte, v value.Value) []byte {
-	text := v.AppendText(dst)
-	if !bytes.ContainsAny(text, ".eE") {
-		return text
-	}
-	// Exact arithmetic on a huge number would be a way to burn CPU.
-	const maxText, maxExponent = 64, len("e+99")
-	if e := bytes.IndexAny(text, "eE"); len(text) > maxText || e >= 0 && len(text)-e > maxExponent {
-		return text
-	}
-	if _, isNumber := v.AppendNumber(nil); isNumber {
-		if exact, ok := new(big.Rat).SetString(string(text)); ok && exact.IsInt() {
-			return exact.Num().Append(nil, 10)
-		}
-	}
-	return text
+	var room [numberRoom]byte
+	digits, _ := value.AppendWhole(dst, v.AppendText(room[:0]))
+	return digits
 }
 
 func parseFloat(v value.Value, bitSize int) (float64, bool) {

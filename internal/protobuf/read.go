@@ -18,8 +18,8 @@ var errTooDeep = errors.New("messages are nested too deeply")
 
 // Read checks and indexes the message in doc.Bytes, and sets doc.Root.
 //
-// A value that has no JSON form, such as a Timestamp past the year 9999, stays
-// an object of its fields, so that it fails only where it is used. Extensions
+// A value that has no JSON form, such as a Timestamp past the year 9999, is a
+// null with a [value.Failure], so that it fails only where it is used. Extensions
 // are skipped like unknown fields, and a missing required field is absent.
 func (m *Message) Read(doc *value.Doc) error {
 	r := m.codecs.readers.Get().(*reader)

@@ -83,9 +83,6 @@ func TestOddValuesCostOnlyThemselves(t *testing.T) {
 		wire []byte
 		want string
 	}{
-		{delimited(s.number("timestamp"), varint(1, 1<<40)), `"timestamp":{"seconds":"1099511627776"}`},
-		{delimited(s.number("duration"), varint(1, 1), varint(2, -1)), `"duration":{"seconds":"1","nanos":-1}`},
-		{delimited(s.number("mask"), text(1, "userId")), `"mask":{"paths":["userId"]}`},
 		{delimited(s.number("mask"), text(1, "*")), `"mask":"*"`},
 		{delimited(s.number("value")), `"value":null`},
 		{delimited(s.number("old"), text(2, "a\xffb")), `"old":{"text":"a` + "\uFFFD" + `b"}`},
@@ -174,6 +171,25 @@ func BenchmarkRead(b *testing.B) {
 		doc.Bytes = wire
 		if err := codec.Read(doc); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestReadFailsOnlyWhatHasNoJSONForm(t *testing.T) {
+	s := newSink(t)
+	tooLate, infinity := varint(1, 253402300800), protowire.AppendFixed64(protowire.AppendTag(nil, 2, protowire.Fixed64Type), 0x7ff<<52)
+	for path, wire := range map[string][]byte{
+		"timestamp": delimited(s.number("timestamp"), tooLate),
+		"times.0":   delimited(s.number("times"), delimited(2, tooLate)),
+		"any.value": delimited(s.number("any"), text(1, "x/google.protobuf.Timestamp"), delimited(2, tooLate)),
+		"duration":  delimited(s.number("duration"), varint(1, 1), varint(2, -1)),
+		"mask":      delimited(s.number("mask"), text(1, "userId")),
+		"value":     delimited(s.number("value"), infinity),
+		"struct.a":  delimited(s.number("struct"), delimited(1, text(1, "a"), delimited(2, infinity))),
+	} {
+		root := s.mustRead(append(wire, varint(s.number("one_int32"), 7)...))
+		if v := s.at(root, path); v.Kind() != value.Null || len(v.Failures()) != 1 || root.Loss() == nil || s.at(root, "oneInt32").String() != "7" {
+			t.Errorf("%s has the failures %v in %s", path, v.Failures(), root)
 		}
 	}
 }

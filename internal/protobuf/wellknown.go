@@ -96,7 +96,7 @@ func (m *Message) writeAny(dst []byte, v value.Value) ([]byte, *FieldError) {
 			err = err.under(valueKey)
 		}
 	default:
-		if dst, err = payloadField.writeContent(dst, content); err != nil || !isPair {
+		if dst, err = payloadField.writeContent(dst, content); err != nil || !isPair || !strings.Contains(string(url.Text()), "/") {
 			err = invalid("is not a known type").under(typeKey)
 		}
 	}

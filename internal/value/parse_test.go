@@ -34,7 +34,7 @@ func decode(t *testing.T, text []byte) (out any) {
 func FuzzParseJSON(f *testing.F) {
 	for _, seed := range []string{
 		``, ` `, `null`, `nul`, `true`, `false `, `0`, `-0`, `01`, `-`, `1.`, `1.5e+3`, `1e`, `.5`, `+1`, `9007199254740993`,
-		`""`, `"`, `"a\nb"`, "\"a\nb\"", `"\u00e9\ud83d\ude00"`, `"\ud800"`, `"\ud800\u0041\udc00\ud800\n"`, `"\u12"`, `"\x"`, "\"caf\xe9 au lait\"", `"é日本語 and more text"`,
+		`""`, `"`, `"a\nb"`, "\"a\nb\"", `"\u00e9\ud83d\ude00"`, `"\ud800"`, `"\ud800\u0041\udc00\ud800\n"`, `"\ud800\ud83d\ude00"`, `{"\ud800\u0041":1}`, `"\u12"`, `"\x"`, "\"caf\xe9 au lait\"", `"é日本語 and more text"`,
 		`[]`, `[ ]`, `[1,]`, `[,1]`, `[1 2]`, `[[],[[]],{}]`, `{}`, `{"a"}`, `{"a":}`, `{"a":1,}`, `{a:1}`, `{"a":1}x`,
 		"{ \"a\" : [ 1 , {\"b\\u0063\":null} ] ,\r\n\t\"\xff\":\"!#[]\\\\\\\"\" }", "1\x00", `"\u0010\u001F"`, "\"\\u001\x10\"",
 	} {
@@ -51,7 +51,7 @@ func FuzzParseJSON(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if want, isString := decode(t, text).(string); isString && !strings.ContainsRune(want, utf8.RuneError) && string(v.Text()) != want {
+		if want, isString := decode(t, text).(string); isString && (!utf8.Valid(v.Text()) || !strings.ContainsRune(want, utf8.RuneError) && string(v.Text()) != want) {
 			t.Fatalf("%q was read as %q", text, v.Text())
 		}
 		out := v.AppendJSON(nil)

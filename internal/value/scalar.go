@@ -3,6 +3,7 @@ package value
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/go-faster/jx"
@@ -75,14 +76,14 @@ func (v Value) ShortName() []byte {
 	return v.Text()[v.node().aux:]
 }
 
-// AppendInteger appends the digits of a whole number, of any size and however
-// it was written (7, 7.0, 0.7e1). For anything else it returns dst and false.
+// AppendInteger appends the digits of a whole number, however it was written
+// (7, 7.0, 0.7e1). For anything else it returns dst and false.
 func (v Value) AppendInteger(dst []byte) ([]byte, bool) {
 	switch v.form() {
 	case formInt, formUint:
 		return v.AppendText(dst), true
 	case formNumberText:
-		if v.node().flags&flagFraction == 0 {
+		if v.node().flags&flagFraction == 0 && string(v.span()) != "-0" {
 			return append(dst, v.span()...), true
 		}
 	case formFloat32, formFloat64:
@@ -90,18 +91,47 @@ func (v Value) AppendInteger(dst []byte) ([]byte, bool) {
 		return dst, false
 	}
 	text := v.Text()
-	if whole, fraction, _ := bytes.Cut(text, []byte(".")); !bytes.ContainsAny(text, "eE") {
-		if len(bytes.TrimLeft(fraction, "0")) > 0 {
+	whole, ok := AppendWhole(dst, text)
+	if ok && bytes.ContainsAny(text, "eE") {
+		// It was a float, which past 2^53 has made digits up.
+		if n, err := strconv.ParseInt(string(whole[len(dst):]), 10, 64); err != nil || n > 1<<53 || n < -1<<53 {
 			return dst, false
 		}
-		return append(dst, whole...), true
 	}
-	// Past 2^53 a float would make digits up.
-	f, err := strconv.ParseFloat(string(text), 64)
-	if err != nil || f != math.Trunc(f) || math.Abs(f) > 1<<53 {
+	return whole, ok
+}
+
+// AppendWhole appends, exactly, the digits of the whole number that text spells
+// in JSON. For anything else it returns dst and false, as it does if an exponent
+// would add more digits than 64 bits have.
+func AppendWhole(dst, text []byte) ([]byte, bool) {
+	switch end, fl := scanNumber(text, 0); {
+	case end != len(text):
 		return dst, false
+	case fl == 0 && string(text) != "-0":
+		return append(dst, text...), true
 	}
-	return strconv.AppendInt(dst, int64(f), 10), true
+	mantissa, isNegative := bytes.CutPrefix(text, []byte("-"))
+	var exponent int64
+	if e := bytes.IndexAny(mantissa, "eE"); e >= 0 {
+		exponent, _ = strconv.ParseInt(string(mantissa[e+1:]), 10, 32) // out of range, it is the nearest
+		mantissa = mantissa[:e]
+	}
+	whole, fraction, _ := bytes.Cut(mantissa, []byte("."))
+	all := bytes.TrimLeft(slices.Concat(whole, fraction), "0")
+	digits := bytes.TrimRight(all, "0")
+	const maxExponent = 20
+	switch shift := exponent - int64(len(fraction)); {
+	case len(digits) == 0:
+		return append(dst, '0'), true
+	case shift > maxExponent || shift < int64(len(digits)-len(all)):
+		return dst, false
+	default:
+		if isNegative {
+			dst = append(dst, '-')
+		}
+		return append(append(dst, digits...), bytes.Repeat([]byte("0"), len(all)-len(digits)+int(shift))...), true
+	}
 }
 
 // AppendKey appends a scalar as a join key, under which 1, 1.0 and "1" are one.
