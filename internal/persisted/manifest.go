@@ -10,8 +10,9 @@ import (
 
 // Manifest is the documents that a team's own clients send.
 type Manifest struct {
-	byID  map[string]string
-	texts map[string]bool
+	documents map[string]string
+	byID      map[string]string
+	texts     map[string]bool
 }
 
 // ParseManifest reads Apollo's format, or an object from id to document as Relay
@@ -31,7 +32,7 @@ func ParseManifest(text []byte) (*Manifest, error) {
 	if len(documents) == 0 {
 		return nil, errors.New("it has no documents, so every request would be refused")
 	}
-	m := &Manifest{byID: map[string]string{}, texts: map[string]bool{}}
+	m := &Manifest{documents: documents, byID: map[string]string{}, texts: map[string]bool{}}
 	for id, document := range documents {
 		if strings.TrimSpace(document) == "" {
 			return nil, fmt.Errorf("the document %q is empty", id)
@@ -41,5 +42,8 @@ func ParseManifest(text []byte) (*Manifest, error) {
 	}
 	return m, nil
 }
+
+// Documents returns each document by the id that it has in the file. The map must not be changed.
+func (m *Manifest) Documents() map[string]string { return m.documents }
 
 func bareID(id string) string { return strings.TrimPrefix(id, "sha256:") }
