@@ -155,7 +155,7 @@ func (l *loader) fieldSet(owner *ast.Definition, d *ast.Directive, isRequired bo
 		return nil
 	}
 	doc, err := parser.ParseQuery(&ast.Source{Input: "{" + l.text("fields", fields.Value) + "\n}"})
-	if err != nil {
+	if err != nil || len(doc.Operations)+len(doc.Fragments) > 1 {
 		l.addf(fields.Position, `fields is a selection, such as "id" or "sku variation { id }"`)
 		return nil
 	}
@@ -167,7 +167,12 @@ func (l *loader) keyFields(owner *ast.Definition, set ast.SelectionSet, at *ast.
 	for _, selection := range set {
 		switch selection := selection.(type) {
 		case *ast.InlineFragment:
-			fields = mergeFields(fields, l.keyFields(cmp.Or(s.Public.Types[selection.TypeCondition], owner), selection.SelectionSet, at, isRequired))
+			on := s.Public.Types[cmp.Or(selection.TypeCondition, owner.Name)]
+			if on == nil || !slices.ContainsFunc(s.Public.GetPossibleTypes(on), func(t *ast.Definition) bool { return slices.Contains(s.Public.GetPossibleTypes(owner), t) }) && on != owner {
+				l.addf(at, "a %s is never a %s; remove that fragment from fields", owner.Name, selection.TypeCondition)
+				continue
+			}
+			fields = mergeFields(fields, l.keyFields(on, selection.SelectionSet, at, isRequired))
 		case *ast.Field:
 			if selection.Name != "__typename" {
 				fields = mergeFields(fields, l.keyField(owner, selection, at, isRequired))

@@ -45,3 +45,9 @@ func TestALinkIsKeptAndItsNamesAreUsed(t *testing.T) {
 		t.Errorf("got the keys %v, and\n%s", s.Subgraph.Keys, sdl)
 	}
 }
+
+func TestAnEmptySubgraphIsRefused(t *testing.T) {
+	if _, problems := schema.Load(schema.Options{Subgraph: true}, &ast.Source{Input: "scalar JSON"}); !strings.Contains(problems.Error(), "serves nothing") {
+		t.Errorf("got %v", problems)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -75,7 +76,15 @@ func Load(options Options, sources ...*ast.Source) (*Schema, problem.List) {
 	l.checkCarried()
 	l.traceClaims()
 	l.markResponseReaders()
+	if l.problems == nil && public.Mutation == nil && public.Subscription == nil && !hasOwnField(public.Query) {
+		l.problems.Addf(problem.Position{File: sources[0].Name, Line: 1}, "the schema serves nothing; add a field to `type Query`, or a type with a @key")
+	}
 	return l.schema, l.problems
+}
+
+// hasOwnField reports whether Query has _entities, or a field that its author wrote.
+func hasOwnField(query *ast.Definition) bool {
+	return slices.ContainsFunc(query.Fields, func(f *ast.FieldDefinition) bool { return f.Name != ServiceField && !strings.HasPrefix(f.Name, "__") })
 }
 
 type loader struct {
@@ -114,7 +123,28 @@ func SyntaxError(source *ast.Source, err error) *gqlerror.Error {
 			}
 		}
 	}
-	return gqlerror.WrapIfUnwrapped(err)
+	return nameCharacter(source, gqlerror.WrapIfUnwrapped(err))
+}
+
+// nameCharacter corrects the lexer, which names a stray character by its first byte.
+func nameCharacter(source *ast.Source, err *gqlerror.Error) *gqlerror.Error {
+	const complaint = "Cannot parse the unexpected character "
+	if !strings.HasPrefix(err.Message, complaint) {
+		return err
+	}
+	// It is the first that is not ignored after the last good token, whose end is counted in runes.
+	end, tokens := 0, lexer.New(source)
+	for token, bad := tokens.ReadToken(); bad == nil && token.Kind != lexer.EOF; token, bad = tokens.ReadToken() {
+		end = token.Pos.End
+	}
+	runes := []rune(source.Input)
+	for _, r := range runes[min(end, len(runes)):] {
+		if !strings.ContainsRune(" \t\r\n,\ufeff", r) {
+			err.Message = complaint + strconv.Quote(string(r)) + "."
+			break
+		}
+	}
+	return err
 }
 
 // parse returns nil if any source has a syntax error.

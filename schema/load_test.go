@@ -21,6 +21,8 @@ func TestProblemsNameTheFix(t *testing.T) {
 		`a: Mutation @rest(` + get + `) } type Mutation { b: Int @rest(` + get + `)`:                            `would let a query write`,
 		`a: Int @rest(` + get + `) } input A { b: [B] = [{}] } input B { a: A = {}`:                             `contains itself`,
 		`a: Int @rest(` + get + `) } extend type Qeury { b: Int`:                                                `did you mean "Query"?`,
+		`"é" a: Int Жук`:                                                                                        `unexpected character "Ж"`,
+		"a:\u00a0Int":                                                                                           `unexpected character "\u00a0"`,
 		`a: Int @rest(upstream: "u")`:                                                                           `@rest needs "path"`,
 		`a: Int @rest(` + get + `, selct: "x")`:                                                                 `did you mean "select"?`,
 		`a: Int @rest(` + get + `, method: FETCH)`:                                                              `unknown method FETCH`,

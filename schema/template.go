@@ -177,7 +177,7 @@ func (l *loader) interpolated(at *ast.Position, rest string) Text {
 		switch {
 		case strings.HasPrefix(rest, "$$"):
 			*literal, rest = *literal+"$", rest[2:]
-		case strings.HasPrefix(rest, "{$") && !strings.HasPrefix(rest, "{$$"), strings.HasPrefix(rest, "{+$"):
+		case strings.HasPrefix(rest, "{$") && !strings.HasPrefix(rest, "{$$"), strings.HasPrefix(rest, "{+$") && !strings.HasPrefix(rest, "{+$$"):
 			inside, after, closed := strings.Cut(rest[1:], "}")
 			inside, keepSlashes := strings.CutPrefix(inside, "+")
 			if !closed {
