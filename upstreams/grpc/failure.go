@@ -2,12 +2,14 @@ package grpc
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
@@ -50,12 +52,36 @@ func (c classifier) classify(ctx context.Context, err error, x *exchange) *errma
 	case says(st, "cardinality violation"):
 		return c.errors.BadReply(err)
 	case answered:
-		return c.errors.FromStatus(st, x.trailer)
+		return c.remoteFailure(st, x.trailer)
 	}
 	if local := c.localFailure(st, len(x.trailer) > 0); local != nil {
 		return local
 	}
-	return c.errors.FromStatus(st, x.trailer)
+	return c.remoteFailure(st, x.trailer)
+}
+
+// sizeLimit is how gRPC's libraries word their own limits on a message.
+var sizeLimit = regexp.MustCompile(`(?i)\b(?:(sen[dt])|received) message larger than max`)
+
+// remoteFailure tells a server's limit on sizes from a quota, whose code it shares.
+// No retry can pass it and no breaker should count it, and a reply that is too
+// large to send comes after the work has been done.
+func (c classifier) remoteFailure(st *status.Status, trailer metadata.MD) *errmap.Error {
+	failure := c.errors.FromStatus(st, trailer)
+	if st.Code() != codes.ResourceExhausted {
+		return failure
+	}
+	found := sizeLimit.FindStringSubmatch(st.Message())
+	switch {
+	case found == nil:
+		return failure
+	case found[1] != "":
+		failure = errmap.BadValue(c.errors.Name, c.errors.Name+" has a reply that is too large for it to send")
+	default:
+		failure.Message, failure.Retryable = "the request is too large for "+c.errors.Name, false
+	}
+	failure.Origin, failure.Cause = errmap.OriginGateway, st.Err()
+	return failure
 }
 
 // localFailure recognises what the gRPC client reports about a call that was

@@ -35,13 +35,12 @@ func TestUpstreamStatuses(t *testing.T) {
 		afterHeaders bool
 		want         verdict
 	}{
-		"rich":                     {rich.Err(), false, verdict{"STOCK_DOWN", errmap.OriginUpstream, errmap.MaybeApplied}},
-		"rich, after headers":      {rich.Err(), true, verdict{"STOCK_DOWN", errmap.OriginUpstream, errmap.MaybeApplied}},
-		"bare":                     {status.Error(codes.Unavailable, "connection error"), false, verdict{"UNAVAILABLE", errmap.OriginUpstream, errmap.MaybeApplied}},
-		"bare, after headers":      {status.Error(codes.NotFound, "pq: no rows"), true, verdict{"NOT_FOUND", errmap.OriginUpstream, errmap.NotApplied}},
-		"internal, after headers":  {status.Error(codes.Internal, "broken"), true, verdict{"INTERNAL", errmap.OriginUpstream, errmap.MaybeApplied}},
-		"a deadline of its own":    {status.Error(codes.DeadlineExceeded, "slow"), false, verdict{"DEADLINE_EXCEEDED", errmap.OriginUpstream, errmap.MaybeApplied}},
-		"the request is too large": {status.Error(codes.ResourceExhausted, "grpc: received message larger than max (5000000 vs. 4194304)"), false, verdict{"RESOURCE_EXHAUSTED", errmap.OriginUpstream, errmap.NotApplied}},
+		"rich":                    {rich.Err(), false, verdict{"STOCK_DOWN", errmap.OriginUpstream, errmap.MaybeApplied}},
+		"rich, after headers":     {rich.Err(), true, verdict{"STOCK_DOWN", errmap.OriginUpstream, errmap.MaybeApplied}},
+		"bare":                    {status.Error(codes.Unavailable, "connection error"), false, verdict{"UNAVAILABLE", errmap.OriginUpstream, errmap.MaybeApplied}},
+		"bare, after headers":     {status.Error(codes.NotFound, "pq: no rows"), true, verdict{"NOT_FOUND", errmap.OriginUpstream, errmap.NotApplied}},
+		"internal, after headers": {status.Error(codes.Internal, "broken"), true, verdict{"INTERNAL", errmap.OriginUpstream, errmap.MaybeApplied}},
+		"a deadline of its own":   {status.Error(codes.DeadlineExceeded, "slow"), false, verdict{"DEADLINE_EXCEEDED", errmap.OriginUpstream, errmap.MaybeApplied}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			address := serve(t, func(ctx context.Context, _ string) (string, error) {
@@ -78,6 +77,21 @@ func TestOversizedReply(t *testing.T) {
 	})})
 	if failure := c.wantFailure(t.Context(), tooLarge); failure.Retryable || !strings.Contains(failure.Message, "100 bytes") {
 		t.Errorf("%+v", failure)
+	}
+}
+
+func TestAServersLimitOnSizesIsNoQuota(t *testing.T) {
+	for message, want := range map[string]verdict{
+		"grpc: received message larger than max (5000000 vs. 4194304)": {"RESOURCE_EXHAUSTED", errmap.OriginGateway, errmap.NotApplied},
+		"trying to send message larger than max (200 vs. 100)":         tooLarge,
+		"SERVER: Sent message larger than max (200 vs. 100)":           tooLarge,
+	} {
+		address := serve(t, func(context.Context, string) (string, error) {
+			return "", status.Error(codes.ResourceExhausted, message)
+		})
+		if failure := newCaller(t, Options{Address: address}).wantFailure(t.Context(), want); failure.Retryable {
+			t.Errorf("%s is retryable", message)
+		}
 	}
 }
 

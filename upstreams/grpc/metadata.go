@@ -26,6 +26,7 @@ func withMetadata(ctx context.Context, headers []upstreams.Header, attempt upstr
 	if attempt.Tracestate != "" && isPrintable(attempt.Tracestate) {
 		pairs = append(pairs, "tracestate", attempt.Tracestate)
 	}
+	var room [1]string
 	for _, h := range headers {
 		switch h.Name {
 		case "connection", "content-length", "keep-alive", "proxy-connection", "transfer-encoding", "upgrade":
@@ -35,14 +36,16 @@ func withMetadata(ctx context.Context, headers []upstreams.Header, attempt upstr
 				continue
 			}
 		}
-		text, ok := metadataValue(h)
+		values, ok := appendValues(room[:0], h)
 		switch {
 		case !ok:
 			return nil, "", errmap.Invalid(errmap.CodeBadRequest, fmt.Sprintf("the header %s holds characters that cannot be passed on", h.Name))
 		case h.Name == "host":
-			authority = text
+			authority = h.Value
 		default:
-			pairs = append(pairs, h.Name, text)
+			for _, text := range values {
+				pairs = append(pairs, h.Name, text)
+			}
 		}
 	}
 	if len(pairs) > 0 {
@@ -51,19 +54,26 @@ func withMetadata(ctx context.Context, headers []upstreams.Header, attempt upstr
 	return ctx, authority, nil
 }
 
-func metadataValue(h upstreams.Header) (string, bool) {
+// appendValues returns false for a header that gRPC cannot carry.
+func appendValues(values []string, h upstreams.Header) ([]string, bool) {
 	switch {
 	case h.Name == "" || strings.ContainsFunc(h.Name, isForeignToNames):
-		return "", false
+		return nil, false
 	case h.Name == "host":
-		return h.Value, httpguts.ValidHostHeader(h.Value)
+		return values, httpguts.ValidHostHeader(h.Value)
 	case strings.HasSuffix(h.Name, "-bin"):
-		// Such a header is in base64 already, and gRPC will encode it again.
-		decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(h.Value, "="))
-		return string(decoded), err == nil
+		// Such a header is a list in base64, and gRPC will encode each item again.
+		for item := range strings.SplitSeq(h.Value, ",") {
+			decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.TrimSpace(item), "="))
+			if err != nil {
+				return nil, false
+			}
+			values = append(values, string(decoded))
+		}
+		return values, true
 	}
 	// HTTP/2 forbids spaces at either end.
-	return strings.Trim(h.Value, " "), isPrintable(h.Value)
+	return append(values, strings.Trim(h.Value, " ")), isPrintable(h.Value)
 }
 
 func isForeignToNames(c rune) bool {

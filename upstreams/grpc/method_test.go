@@ -40,7 +40,7 @@ func TestHeadersBecomeMetadata(t *testing.T) {
 		return "", nil
 	})})
 	var headers []upstreams.Header
-	for _, line := range []string{"x-tag=a", "x-tag=b", "host=inventory.example", "x-id-bin=AP8=", "connection=close", "content-length=1", "traceparent=stale"} {
+	for _, line := range []string{"x-tag=a", "x-tag=b", "host=inventory.example", "x-id-bin=AP8=, YQ", "connection=close", "content-length=1", "traceparent=stale"} {
 		name, text, _ := strings.Cut(line, "=")
 		headers = append(headers, upstreams.Header{Name: name, Value: text})
 	}
@@ -49,7 +49,7 @@ func TestHeadersBecomeMetadata(t *testing.T) {
 	}
 	md := <-received
 	for name, want := range map[string][]string{
-		"x-tag": {"a", "b"}, ":authority": {"inventory.example"}, "x-id-bin": {"\x00\xff"},
+		"x-tag": {"a", "b"}, ":authority": {"inventory.example"}, "x-id-bin": {"\x00\xff", "a"},
 		"traceparent": {"00-1-2-01"}, "tracestate": {"k=v"}, "content-length": nil,
 	} {
 		if !slices.Equal(md[name], want) {
