@@ -226,8 +226,9 @@ func TestSocketsFromOtherSites(t *testing.T) {
 			socket.HangUp()
 		}
 	}
-	h.Socket(t, "{}", "Origin", "https://other.example").HangUp()
-	_, status := startHarbour(t, "").Upgrade(t, "Origin", "https://other.example")
+	_, status := h.Upgrade(t, "Origin", "https://other.example", "X-User", "7")
+	wantEqual(t, "the status when a proxy has taken the cookie", status, http.StatusForbidden)
+	_, status = startHarbour(t, "").Upgrade(t, "Origin", "https://other.example")
 	wantEqual(t, "the status with no cors.origins", status, http.StatusForbidden)
 }
 

@@ -8,6 +8,7 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -95,7 +96,8 @@ func (r *report) readRetryAfter(header http.Header) {
 	if value == "" {
 		return
 	}
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil {
+	// Some services send a fraction, but "Infinity" or "1e9" is no delay.
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && strings.Trim(value, "0123456789.") == "" {
 		r.noteDelay(seconds)
 	} else if at, err := http.ParseTime(value); err == nil {
 		r.noteRetryAt(at, header)

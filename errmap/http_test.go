@@ -44,7 +44,7 @@ func TestRetryAfterHeader(t *testing.T) {
 		{409, "1", "FAILED_PRECONDITION - retry+1s stop"},
 		{503, "Sat, 02 Jan 2027 10:01:00 GMT", "UNAVAILABLE - retry+1m0s unknown"},
 		{503, "Sat, 02 Jan 2027 09:00:00 GMT", "UNAVAILABLE - retry unknown"},
-		{503, "1e300", "UNAVAILABLE - retry+8760h0m0s unknown"},
+		{503, "99999999999999999999999", "UNAVAILABLE - retry+8760h0m0s unknown"},
 		{409, "soon", "FAILED_PRECONDITION - stop stop"},
 		{409, "-1", "FAILED_PRECONDITION - stop stop"},
 		{409, "NaN", "FAILED_PRECONDITION - stop stop"},

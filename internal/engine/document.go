@@ -50,10 +50,13 @@ type operation struct {
 }
 
 func (e *Engine) load(query, name string) (*operation, []refusal) {
-	source := &ast.Source{Input: query}
+	source := &ast.Source{Input: withUnixLines(query)}
 	doc, err := parser.ParseQueryWithTokenLimit(source, e.limits.Tokens)
 	if err != nil {
 		return nil, e.parseFailure(schema.SyntaxError(source, err))
+	}
+	if at := loneSurrogate(source); at != nil {
+		return nil, refuse(errmap.Invalid(errmap.CodeParseFailed, "a string has an escape for half of a surrogate pair"), at)
 	}
 	op := &operation{doc: doc, fragments: make(map[string]*ast.FragmentDefinition, len(doc.Fragments))}
 	for _, fragment := range doc.Fragments {

@@ -35,11 +35,13 @@ func (o Origins) trusts(origin string) bool {
 func (o Origins) isPublic() bool { return slices.Contains(o.Allowed, "*") }
 
 // admits reports whether a request is from a trusted site or, if all are allowed,
-// has none of the credentials that a browser adds unasked.
+// has none of the credentials that a browser adds unasked. A socket must be from a
+// trusted one: a browser always gives it the visitor's credentials, which a proxy
+// may have turned into any header, and lets the page read the answers.
 func (o Origins) admits(header http.Header) bool {
 	scheme, _, _ := strings.Cut(header.Get("Authorization"), " ")
 	return o.trusts(header.Get("Origin")) ||
-		o.isPublic() && header.Get("Cookie") == "" && (scheme == "" || strings.EqualFold(scheme, "Bearer"))
+		o.isPublic() && !isUpgrade(header) && header.Get("Cookie") == "" && (scheme == "" || strings.EqualFold(scheme, "Bearer"))
 }
 
 func (h *Handler) allowOrigins(next http.Handler) http.Handler {

@@ -1,10 +1,6 @@
 package server
 
-import (
-	"net/http"
-
-	"github.com/breakwater-graphql/breakwater/errmap"
-)
+import "net/http"
 
 // preventCSRF refuses a GET or a WebSocket that a page on another site may have made with its
 // visitor's cookies and without a CORS preflight. A POST needs no such check,
@@ -17,8 +13,11 @@ func (h *Handler) preventCSRF(next http.Handler) http.Handler {
 			asPost := *r
 			asPost.Method = http.MethodPost
 			if protection.Check(&asPost) != nil {
-				refuse(w, r, http.StatusForbidden, errmap.Invalid(errmap.CodeBadRequest,
-					"a page on another site must be in cors.origins, or send the header Content-Type: application/json or Apollo-Require-Preflight"))
+				advice := ", or send the header Content-Type: application/json or Apollo-Require-Preflight"
+				if isUpgrade(r.Header) {
+					advice = " by name to open a socket, or use server-sent events"
+				}
+				refuse(w, r, http.StatusForbidden, badRequest("a page on another site must be in cors.origins"+advice))
 				return
 			}
 		}

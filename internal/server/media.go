@@ -39,14 +39,15 @@ type acceptable struct {
 
 func negotiate(accept []string) acceptable {
 	a := acceptable{single: plainJSON}
-	var singleQuality, partsQuality float64
+	var singleQuality, partsQuality, wildcardQuality float64
+	var namesPlain, namesGraphQL bool
 	for name, parameters := range items(accept) {
-		switch candidate, quality := mediaType(name), qualityOf(parameters); {
+		candidate, quality := mediaType(name), qualityOf(parameters)
+		namesPlain, namesGraphQL = namesPlain || candidate == plainJSON, namesGraphQL || candidate == graphQLResponse
+		switch {
 		case quality <= 0:
 		case candidate == "*/*" || candidate == "application/*":
-			if quality *= 0.999; quality > singleQuality { // a name wins a tie
-				a.single, singleQuality = plainJSON, quality
-			}
+			wildcardQuality = max(wildcardQuality, quality)
 		case candidate == plainJSON || candidate == graphQLResponse:
 			if quality > singleQuality {
 				a.single, singleQuality = candidate, quality
@@ -59,7 +60,15 @@ func negotiate(accept []string) acceptable {
 			}
 		}
 	}
-	a.namesSingle = singleQuality > 0
+	// A wildcard speaks only for a type that is not named, and a name wins a tie.
+	switch {
+	case wildcardQuality <= singleQuality:
+	case !namesPlain:
+		a.single = plainJSON
+	case !namesGraphQL:
+		a.single = graphQLResponse
+	}
+	a.namesSingle = max(singleQuality, wildcardQuality) > 0
 	return a
 }
 

@@ -34,7 +34,11 @@ const (
 type sockets struct{ *Handler }
 
 func (sockets) Supports(r *http.Request) bool {
-	return r.Method == http.MethodGet && len(r.Header["Upgrade"]) > 0 && strings.EqualFold(r.Header.Get("Upgrade"), "websocket")
+	return r.Method == http.MethodGet && isUpgrade(r.Header)
+}
+
+func isUpgrade(header http.Header) bool {
+	return len(header["Upgrade"]) > 0 && strings.EqualFold(header.Get("Upgrade"), "websocket")
 }
 
 // socket is one client's connection.

@@ -136,22 +136,16 @@ func every(ctx context.Context, interval time.Duration, do func()) {
 
 // lasting bounds a subscription by the handler's life and by the client's token.
 func (h *Handler) lasting(ctx context.Context) (context.Context, context.CancelFunc) {
-	var cancel context.CancelFunc
-	if id := identity.From(ctx); id != nil {
-		ctx, cancel = context.WithDeadlineCause(ctx, id.Expires, auth.Expired())
-	} else {
-		ctx, cancel = context.WithCancel(ctx)
-	}
-	// The token's expiry is no deadline for the calls, whose upstreams would be
-	// blamed for it.
-	undated, end := context.WithCancelCause(context.WithoutCancel(ctx))
-	context.AfterFunc(ctx, func() { end(context.Cause(ctx)) })
+	ctx, end := context.WithCancelCause(ctx)
+	cancel := func() { end(nil) }
 	stop := context.AfterFunc(h.options.Streams.Life, cancel)
-	return undated, func() {
-		stop()
-		cancel()
-		end(context.Cause(ctx))
+	context.AfterFunc(ctx, func() { stop() })
+	if id := identity.From(ctx); id != nil {
+		// As a deadline it would reach the calls, whose upstreams would be blamed for it.
+		timer := time.AfterFunc(time.Until(id.Expires), func() { end(auth.Expired()) })
+		context.AfterFunc(ctx, func() { timer.Stop() })
 	}
+	return ctx, cancel
 }
 
 // expiry returns the error for a context from lasting whose token has run out.

@@ -72,7 +72,8 @@ func (t get) Do(w http.ResponseWriter, r *http.Request, executor graphql.GraphEx
 	defer doc.Release()
 	request := doc.Object()
 	for _, name := range []string{"query", "operationName", persisted.DocumentIDKey, engine.OnErrorKey} {
-		if query.Has(name) {
+		// An optional parameter that is empty counts as left out.
+		if query.Get(name) != "" || name == "query" && query.Has(name) {
 			request.Set(name, doc.String(strings.ToValidUTF8(query.Get(name), "\uFFFD")))
 		}
 	}

@@ -6,16 +6,33 @@ import (
 	"encoding/hex"
 	"math/rand/v2"
 	"net/http"
+	"strings"
 
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 )
 
+// continueTrace begins anew if there are several parents to choose from.
 func continueTrace(ctx context.Context, header http.Header) context.Context {
-	if len(header["Traceparent"]) == 0 {
+	parents := header["Traceparent"]
+	if len(parents) != 1 {
 		return ctx
 	}
+	if parent := withKnownFlags(parents[0]); parent != parents[0] {
+		header = http.Header{"Traceparent": {parent}, "Tracestate": header["Tracestate"]}
+	}
 	return propagation.TraceContext{}.Extract(ctx, propagation.HeaderCarrier(header))
+}
+
+// withKnownFlags clears the reserved flags, for which OpenTelemetry would drop the trace.
+func withKnownFlags(parent string) string {
+	const flagsAt, known = 53, trace.FlagsSampled | trace.FlagsRandom
+	text := parent[min(flagsAt, len(parent)):]
+	flags, err := hex.DecodeString(text)
+	if err != nil || len(flags) != 1 || trace.TraceFlags(flags[0])&^known == 0 || text != strings.ToLower(text) {
+		return parent
+	}
+	return parent[:flagsAt] + (trace.TraceFlags(flags[0]) & known).String()
 }
 
 // ensureTrace makes real ids where there is no tracer to make them.
