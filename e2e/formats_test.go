@@ -72,3 +72,30 @@ func TestARateLimitAsA403(t *testing.T) {
 	g.Query(t, readItem).Want(`{"item":null}`, `{"category":"RESOURCE_EXHAUSTED","retryable":true,"retryAfter":60}`)
 	g.Query(t, readItem).Want(`{"item":null}`, `{"category":"PERMISSION_DENIED","retryable":false}`)
 }
+
+func TestViolationsInAMapByField(t *testing.T) {
+	s := overREST(t)
+	const schema = `
+		type Query { name: String @read(Get, select: "name") }
+		type Mutation { put(hostName: ID, lines: [Line]): ID @write(Put, {host_name: "$args.hostName", lines: "$args.lines"}, select: "id") }
+		input Line { unitCount: Int }`
+	for format, body := range map[string]string{
+		`{field: "*", message: "*"}`:                  `{"host_name":["A.","B."],"lines":[{},{"unit_count":["C."]}]}`,
+		`{select: errors, field: "*", message: text}`: `{"errors":{"host_name":[{"text":"A."},{"text":"B."}],"lines.1.unit_count":{"text":"C."}}}`,
+	} {
+		s.on("Put", failure(400, body))
+		s.start(schema, "errors: {violations: "+format+"}").Query(t, `mutation { put }`).Want(`{"put":null}`,
+			`{"violations":[{"field":"hostName","message":"A."},{"field":"hostName","message":"B."},{"field":"lines[1].unitCount","message":"C."}]}`)
+	}
+}
+
+func TestAWriteThatSelectsItsStatusTakesAnyBody(t *testing.T) {
+	s := overREST(t)
+	g := s.start(`
+		type Query { name: String @read(Get, select: "name") }
+		type Mutation { done: Boolean @write(Put, select: "$response.status")  status: Int @write(Put, select: "$response.status") }`)
+	for _, body := range []string{"", "OK", `{"status":"rebooting"}`, "false"} {
+		s.on("Put", harness.HTTP(202, "text/plain", body))
+		g.Query(t, `mutation { done status }`).Want(`{"done":true,"status":202}`)
+	}
+}

@@ -109,3 +109,66 @@ func TestLostDataIsNotBlamedOnAnErrorThatNulledLess(t *testing.T) {
 	s.Query(t, `{ orders { sure { rank avatar } } }`).Want(`{"orders":[{"sure":{"rank":1,"avatar":null}},{"sure":null}]}`,
 		`{"path":["orders",0,"sure","avatar"]}`, `{"path":["orders",1,"sure","rank"]}`, `{"path":["orders",1,"sure","avatar"]}`)
 }
+
+func startGraphQLBatch(t *testing.T) (*harness.Gateway, *harness.Upstream) {
+	t.Helper()
+	t.Parallel()
+	service := harness.NewREST(t)
+	service.Handle("/parents", harness.JSON(`[{"id":"a"},{"id":"b"},{"id":"c"}]`))
+	return harness.Start(t, harness.Project{Config: "upstreams:\n  up: {url: " + service.URL + "}", Schema: `
+	type Query {
+	  parents: [Parent] @rest(upstream: "up", path: "/parents")
+	  name: String @graphql(upstream: "up", field: "me", select: "name")
+	}
+	type Parent {
+	  user: User @graphql(upstream: "up", field: "users", args: {ids: "$keys"}, batch: {key: "$parent.id", itemKey: "id"}, nullOn: [NOT_FOUND])
+	}
+	type User { id: ID }`}), service
+}
+
+const allUsers = `{"users":[{"id":"a"},{"id":"b"},{"id":"c"}]}`
+
+func TestAFailedItemThatMayNotBeNullCostsOnlyItsOwnKey(t *testing.T) {
+	g, service := startGraphQLBatch(t)
+	for _, c := range []struct {
+		data, path, code string
+		errors           []string
+	}{
+		{`{"users":null}`, `["users",0,"id"]`, "INTERNAL", []string{`{"path":["parents",1,"user"],"code":"INTERNAL"}`}},
+		{`null`, `["users",0,"id"]`, "NOT_FOUND", []string{`{"path":["parents",1,"user"],"code":"NOT_FOUND"}`}},
+		{`{"users":null}`, `["users",0]`, "NOT_FOUND", nil},
+	} {
+		service.Handle("/", harness.Func(func(call harness.Call) harness.Reply {
+			if strings.Contains(call.Body, `"b"`) {
+				return harness.JSON(fmt.Sprintf(`{"data":%s,"errors":[{"message":"No.","path":%s,"extensions":{"code":%q}}]}`, c.data, c.path, c.code))
+			}
+			return harness.JSON(`{"data":` + allUsers + `}`)
+		}))
+		g.Query(t, `{ parents { user { id } } }`).Want(`{"parents":[{"user":{"id":"a"}},{"user":null},{"user":{"id":"c"}}]}`, c.errors...)
+	}
+}
+
+func TestAnErrorWithNoPathIsShownBesideWhatIsSelected(t *testing.T) {
+	g, service := startGraphQLBatch(t)
+	const errors, old = `,"errors":[{"message":"Old.","extensions":{"code":"OLD"}}]}`, `{"code":"OLD"}`
+	service.Handle("/", harness.JSON(`{"data":{"me":{"name":"n"}}`+errors), harness.JSON(`{"data":`+allUsers+errors))
+	g.Query(t, `{ name }`).Want(`{"name":"n"}`, `{"path":["name"],"code":"OLD"}`)
+	g.Query(t, `{ parents { user { id } } }`).Want(`{"parents":[{"user":{"id":"a"}},{"user":{"id":"b"}},{"user":{"id":"c"}}]}`, old, old, old)
+}
+
+func TestAppliedComesThroughFromAnotherGateway(t *testing.T) {
+	t.Parallel()
+	g, service := startScriptedGraphQL(t, "")
+	service.Handle("/graphql/", harness.JSON(`{"data":{"me":{"name":null}},"errors":[{"message":"down","path":["me","name"],"extensions":
+	  {"code":"UNAVAILABLE","category":"UNAVAILABLE","retryable":false,"applied":true,"traceId":"4bf92f3577b34da6a3ce929d0e0e4736"}}]}`))
+	g.Query(t, `{ me { name } }`).Want(`{"me":{"name":null}}`, `{"applied":true,"retryable":false}`)
+}
+
+func TestARefusedVariableNeedsNoCode(t *testing.T) {
+	t.Parallel()
+	g, service := startScriptedGraphQL(t, "")
+	for _, message := range []string{`Variable "$v0" got invalid value "x"`, `Variable '$v0' has invalid value at .since`} {
+		service.Handle("/graphql/", harness.JSON(fmt.Sprintf(`{"data":null,"errors":[{"message":%q}]}`, message)))
+		g.Query(t, `mutation { pay }`).Want(`{"pay":null}`, `{"category":"INVALID_ARGUMENT","outcomeUnknown":null}`)
+	}
+}

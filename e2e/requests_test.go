@@ -129,3 +129,15 @@ func TestAMaskIsSpelledAsTheUpstreamIs(t *testing.T) {
 		wantSent(t, s.TakeCalls(t, 1), "mask", want)
 	})
 }
+
+func TestAMaskHasTheNamesOfTheMessagesOwnFields(t *testing.T) {
+	s := overGRPC(t)
+	s.on("Put", harness.JSON(`{"id":"1"}`))
+	s.start(`
+		type Query { name: String @read(Get, select: "name") }
+		type Mutation { put(input: Patch): ID @write(Put, {item: "$args.input", note: "$mask.args.input"}, select: "id") }
+		input Patch { ownerId: ID  address: AddressPatch }
+		input AddressPatch { line1: String }`).
+		Query(t, `mutation { put(input: {ownerId: "a", address: {line1: ""}}) }`).Want(`{"put":"1"}`)
+	wantSent(t, s.TakeCalls(t, 1), "note", "owner_id,address.line_1")
+}

@@ -53,7 +53,7 @@ message Item {
   google.rpc.Status error = 10;
   oneof payment { Card card = 11; Cash cash = 12; }
 }
-message Address { string city = 1; string postCode = 2; }
+message Address { string city = 1; string postCode = 2; optional string line_1 = 3; }
 message Card { string brand = 1; }
 message Cash {}
 message Items {

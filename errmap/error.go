@@ -27,6 +27,8 @@ type Error struct {
 	Metadata   map[string]any
 	// OutcomeUnknown says that a write may or may not have happened.
 	OutcomeUnknown bool
+	// Applied is an upstream's own word that this lies beneath a write that succeeded.
+	Applied bool
 
 	Origin  Origin
 	Outcome Outcome

@@ -32,6 +32,9 @@ var documentCodes = []string{
 	CodeParseFailed, CodeValidationFailed, "OPERATION_RESOLUTION_FAILURE", "PERSISTED_QUERY_NOT_FOUND", "PERSISTED_QUERY_NOT_SUPPORTED",
 }
 
+// refusedVariable is all that graphql-js and its ports have to show that nothing was run.
+var refusedVariable = regexp.MustCompile(`^Variable ["']\$\w+["'] (got|has) invalid value`)
+
 var traceIDForm = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 // FromGraphQL classifies one entry, as JSON, of a GraphQL response's errors. The
@@ -59,6 +62,8 @@ func (u Upstream) FromGraphQL(status int, header http.Header, entry []byte, read
 		r.category = named
 	case graphQLCodes[r.code] != 0:
 		r.category = graphQLCodes[r.code]
+	case refusedVariable.MatchString(r.message):
+		r.category = InvalidArgument
 	case status >= http.StatusMultipleChoices:
 		r.category, r.transient = httpCategory(status), isTransientStatus(status)
 	}
@@ -80,10 +85,10 @@ func (u Upstream) FromGraphQL(status int, header http.Header, entry []byte, read
 		e.Origin, e.Outcome = OriginGateway, NotApplied
 		e.Message = u.Name + " does not accept what the gateway's schema asks of it"
 	case isOwnShape:
-		if e.Outcome = NotApplied; extensions["outcomeUnknown"] == true || extensions["applied"] == true {
+		e.OutcomeUnknown, e.Applied = extensions["outcomeUnknown"] == true, extensions["applied"] == true
+		if e.Outcome = NotApplied; e.OutcomeUnknown || e.Applied {
 			e.Outcome = MaybeApplied
 		}
-		e.OutcomeUnknown = extensions["outcomeUnknown"] == true
 		if u.Messages != MessagesHide {
 			e.Message = u.publicText(r.message, e.Message)
 		}

@@ -47,7 +47,7 @@ func (e *Error) Extensions(c Context) map[string]any {
 	if e.OutcomeUnknown {
 		extensions["outcomeUnknown"] = true
 	}
-	if c.Applied {
+	if c.Applied || e.Applied {
 		extensions["applied"] = true
 	}
 	return extensions

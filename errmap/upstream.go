@@ -117,6 +117,7 @@ func (u Upstream) MissingKey() *Error {
 func (u Upstream) AuthFailed(cause *Error) *Error {
 	e := u.failure(Internal, OriginUpstream, NotApplied, cause)
 	e.Code, e.Message = CodeUpstreamAuthFailed, u.Name+" did not accept the gateway's credentials"
+	e.Applied = cause.Applied
 	return e
 }
 

@@ -59,6 +59,11 @@ func (r *resolver) send(ctx context.Context, call *upstreams.Call, attempt upstr
 
 // redact takes out the call's credentials, which an upstream's error may repeat.
 func (r *resolver) redact(err *errmap.Error, f *flight) *errmap.Error {
+	if f.passwords != nil {
+		// These are kept out of the log. What a client acts on stays whole, even for the password "password".
+		hidden := telemetry.Redact(err, f.passwords)
+		hidden.Code, hidden.Violations, err = err.Code, err.Violations, hidden
+	}
 	secrets := slices.Clip(r.headers.fixedSecrets)
 	secrets = append(secrets, cookiePairs(f.client, r.headers.cookies)...)
 	for _, name := range r.headers.secret {

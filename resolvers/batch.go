@@ -1,6 +1,7 @@
 package resolvers
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -163,12 +164,12 @@ func (b *batcher) result(w want) engine.Result {
 				return result
 			}
 		case !b.IsList():
-			return engine.Result{Value: found.items[0], StaleAge: found.staleAge}
+			return engine.Result{Value: found.items[0], Remark: found.remark, StaleAge: found.staleAge}
 		}
 		for _, item := range found.items {
 			all.Value.Append(item)
 		}
-		all.StaleAge = max(all.StaleAge, found.staleAge)
+		all.StaleAge, all.Remark = max(all.StaleAge, found.staleAge), cmp.Or(all.Remark, found.remark)
 	}
 	return all
 }

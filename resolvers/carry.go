@@ -21,8 +21,8 @@ func (s *session) carry(r *resolver, inputs []engine.Input) {
 		scope.Input = *input
 		carried := scope.doc.Object()
 		for _, entry := range r.Carry {
-			scope.gap = nil
-			if v := scope.evaluate(entry.Value); scope.gap == nil && (!v.IsNil() || scope.isOptional(entry.Value)) {
+			var v value.Value
+			if gap := scope.gapIn(func() { v = scope.evaluate(entry.Value) }); gap == nil && (!v.IsNil() || scope.isOptional(entry.Value)) {
 				carried.Set(entry.Name, v)
 			}
 		}

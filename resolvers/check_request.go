@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/breakwater-graphql/breakwater/internal/problem"
 	"github.com/breakwater-graphql/breakwater/schema"
@@ -14,7 +15,11 @@ type requestCheck struct {
 	*resolver
 	problems *problem.List
 	seen     map[visit]bool
+	messages argumentMessages
 }
+
+// argumentMessages has the message that each input object fills, by its path in the arguments.
+type argumentMessages map[string]protoreflect.MessageDescriptor
 
 func (c *requestCheck) template(template schema.Template, to place) {
 	switch t := template.(type) {
@@ -70,6 +75,9 @@ func (c *requestCheck) input(at problem.Position, path string, t *ast.Type, to p
 	def, wasList := c.schema.Public.Types[t.Name()], to.isList
 	if wasList { // which also takes a single value
 		to = to.item()
+	}
+	if !to.isMap {
+		c.messages[path] = to.message
 	}
 	switch {
 	case to.isUnknown():

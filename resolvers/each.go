@@ -88,10 +88,17 @@ func (r *resolver) saysOnlySuccess(reply value.Value) bool {
 	if r.Kafka != nil {
 		return r.IsMutation && len(r.Select) == 0
 	}
+	if r.write && r.selectsStatus() {
+		return true
+	}
 	if reply.Kind() == value.Absent {
 		return r.write || len(r.Select) == 0
 	}
 	return reply.Kind() == value.Object && reply.Len() == 0 && len(r.Select) == 0 && (r.write || r.GRPC != nil)
+}
+
+func (r *resolver) selectsStatus() bool {
+	return len(r.Select) == 2 && r.Select.InResponse() && r.Select[1].Name.String() == "status"
 }
 
 // failed is the result for a failure that is this field's own. nullOn never

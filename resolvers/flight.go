@@ -20,7 +20,9 @@ type flight struct {
 	key  flightKey
 	call upstreams.Call
 	// client is the headers of the request that needs the call.
-	client     http.Header
+	client http.Header
+	// passwords are the credentials among the field's arguments.
+	passwords  []string
 	idempotent bool
 	// head came with the latest reply, if it was asked for.
 	head atomic.Pointer[upstreams.Head]
@@ -45,20 +47,13 @@ type flightKey struct {
 // join returns the flight for a call. If it is new, the caller must fly it or
 // refuse it.
 func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *errmap.Error) {
-	f, scope.gap = &flight{client: s.headers}, nil
-	if err = r.checkMasks(scope); err != nil {
+	f = &flight{client: s.headers}
+	gap := scope.gapIn(func() { err = r.prepare(f, scope) })
+	if err != nil {
 		return nil, false, err
 	}
-	if f.call.Headers, err = r.encodeHeaders(scope); err != nil {
-		return nil, false, err
-	}
-	f.idempotent = r.IdempotencyKey != nil && keepIdempotencyKey(&f.call) || r.idempotent
-	f.call.Idempotent = f.idempotent
-	if err = r.encode(scope, &f.call); err != nil {
-		return nil, false, err
-	}
-	if scope.gap != nil { // the call would go out unfiltered
-		return nil, false, r.invalidValue(scope.gap, scope.gap.Path.String(), "must be given")
+	if gap != nil { // the call would go out unfiltered
+		return nil, false, r.invalidValue(gap, gap.Path.String(), "must be given")
 	}
 	if err = s.allowance.spendBytes(len(f.call.Target) + len(f.call.Body)); err != nil {
 		return nil, false, err
@@ -75,6 +70,22 @@ func (s *session) join(r *resolver, scope *scope) (f *flight, isNew bool, err *e
 	}
 	s.flights[f.key] = f
 	return f, true, nil
+}
+
+// prepare builds a flight's call.
+func (r *resolver) prepare(f *flight, scope *scope) (err *errmap.Error) {
+	if err = r.checkMasks(scope); err != nil {
+		return err
+	}
+	if f.call.Headers, err = r.encodeHeaders(scope); err != nil {
+		return err
+	}
+	f.idempotent = r.IdempotencyKey != nil && keepIdempotencyKey(&f.call) || r.idempotent
+	f.call.Idempotent = f.idempotent
+	if r.takesPasswords {
+		f.passwords = r.appendPasswords(nil, "", scope.Args)
+	}
+	return r.encode(scope, &f.call)
 }
 
 // Fingerprint implements policy.Fingerprinter.
@@ -157,7 +168,7 @@ func (r *resolver) isPersonal(f *flight) bool {
 // blame keeps a refusal of the gateway's credentials from passing for one of the
 // client's. Claims do not count as those: the gateway has verified them.
 func (r *resolver) blame(err *errmap.Error, f *flight) *errmap.Error {
-	if err.Category == errmap.Unauthenticated && r.headers.ownCredentials && !r.headers.identifiesClient(f.client) {
+	if err.Category == errmap.Unauthenticated && r.headers.ownCredentials && f.passwords == nil && !r.headers.identifiesClient(f.client) {
 		return r.upstream.Errors.AuthFailed(err)
 	}
 	return err

@@ -37,8 +37,9 @@ func (r *resolver) bindGRPC(problems *problem.List) place {
 	method := r.upstream.GRPC.Method(descriptors, md)
 	r.operation, r.endpoint = string(md.Parent().FullName())+"/"+string(md.Name()), method
 	r.streamer = method
+	messages := argumentMessages{}
 	r.encode = func(s *scope, call *upstreams.Call) *errmap.Error {
-		s.snakeMasks = true
+		s.messages = messages
 		var err error
 		if call.Body, err = method.Encode(nil, s.evaluate(r.GRPC.Request)); err == nil {
 			return nil
@@ -52,7 +53,7 @@ func (r *resolver) bindGRPC(problems *problem.List) place {
 	level := options.GetIdempotencyLevel()
 	r.setIdempotence(level == descriptorpb.MethodOptions_NO_SIDE_EFFECTS, level == descriptorpb.MethodOptions_IDEMPOTENT)
 
-	check := requestCheck{resolver: r, problems: problems, seen: map[visit]bool{}}
+	check := requestCheck{resolver: r, problems: problems, seen: map[visit]bool{}, messages: messages}
 	check.template(r.GRPC.Request, messagePlace(md.Input()))
 	if len(*problems) == 0 {
 		// With every reference absent, what is left to encode is the literals.

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"strings"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/breakwater-graphql/breakwater/errmap"
+	"github.com/breakwater-graphql/breakwater/internal/protobuf"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/schema"
 )
@@ -38,23 +41,35 @@ func (s *scope) respell(v value.Value, shape schema.InputShape) value.Value {
 
 // mask is a FieldMask in its JSON form: the paths that are set in an input
 // object, nulls too, with commas between them.
-func (s *scope) mask(input value.Value, shape schema.InputShape) value.Value {
-	return s.doc.String(strings.Join(s.appendPaths(nil, "", input, shape), ","))
+func (s *scope) mask(r *schema.Reference) value.Value {
+	paths := s.appendPaths(nil, "", exactlyAt(s.Args, r.Path), r.Shape, s.messages[r.Path.String()])
+	return s.doc.String(strings.Join(paths, ","))
 }
 
-func (s *scope) appendPaths(paths []string, prefix string, input value.Value, shape schema.InputShape) []string {
-	for name, member := range input.Members() {
-		field, path := shape[string(name)], prefix+string(name)
-		if s.snakeCase || s.snakeMasks {
-			path = prefix + field.SnakeCase
+// appendPaths takes its spellings from message, the one that input fills, if that is known.
+func (s *scope) appendPaths(paths []string, prefix string, input value.Value, shape schema.InputShape, message protoreflect.MessageDescriptor) []string {
+	for key, member := range input.Members() {
+		name, field := string(key), shape[string(key)]
+		var inner protoreflect.MessageDescriptor
+		if fd := fieldOf(message, name); fd != nil {
+			name, inner = string(fd.Name()), fd.Message()
+		} else if s.snakeCase || s.messages != nil {
+			name = field.SnakeCase
 		}
 		if field.Shape != nil && member.Kind() == value.Object {
-			paths = s.appendPaths(paths, path+".", member, field.Shape)
+			paths = s.appendPaths(paths, prefix+name+".", member, field.Shape, inner)
 		} else {
-			paths = append(paths, path)
+			paths = append(paths, prefix+name)
 		}
 	}
 	return paths
+}
+
+func fieldOf(message protoreflect.MessageDescriptor, name string) protoreflect.FieldDescriptor {
+	if message == nil || message.IsMapEntry() {
+		return nil
+	}
+	return protobuf.FieldByName(message, name)
 }
 
 // checkMasks refuses an update that sets nothing. Its mask would be empty, which

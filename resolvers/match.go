@@ -16,8 +16,20 @@ type match struct {
 	err   *errmap.Error
 	// callFailed says that err is about the whole call rather than this key.
 	callFailed bool
-	staleAge   time.Duration
+	culprit    culprit
+	// remark is an error that came with the reply, and is about no part of it.
+	remark   *errmap.Error
+	staleAge time.Duration
 }
+
+// culprit says what failed a whole GraphQL batch whose items may not be null.
+type culprit uint8
+
+const (
+	noCulprit culprit = iota
+	anItem
+	aFieldOfAnItem
+)
 
 // matcher deals a reply out to the keys of one call, never by position.
 type matcher struct {
@@ -33,7 +45,8 @@ type matcher struct {
 	// reported is a failure to log, beside any of the calls themselves.
 	reported *errmap.Error
 	// lost is a failure within the reply, which may have cost any key an item.
-	lost *errmap.Error
+	lost   *errmap.Error
+	remark *errmap.Error
 }
 
 func (m *matcher) noteLoss(v value.Value) {
@@ -48,11 +61,33 @@ func (m *matcher) failAll(err *errmap.Error) {
 	}
 }
 
+// failForItem fails all the keys, and returns true, if one item's failure has
+// nulled the list. The error's path has no key in it, so only a split can tell whose.
+func (m *matcher) failForItem(reply value.Value) bool {
+	items := reply.At(m.Select)
+	for _, failure := range items.Failures() {
+		at := slices.IndexFunc(failure.Beneath, func(step value.Value) bool { return step.Kind() == value.Number })
+		if at < 0 || !items.IsNil() {
+			continue
+		}
+		failed := match{err: errmap.From(failure.Err), callFailed: true, culprit: aFieldOfAnItem}
+		if at == len(failure.Beneath)-1 {
+			failed.culprit = anItem
+		}
+		for i := range m.matches {
+			m.matches[i] = failed
+		}
+		return true
+	}
+	return false
+}
+
 // add deals out one page. It returns false if that is unusable, and all has failed.
 func (m *matcher) add(reply value.Value) bool {
 	config := m.Batch
 	for _, failure := range reply.Failures() {
 		m.lost = errmap.Worse(m.lost, asRefusal(errmap.From(failure.Err)))
+		m.remark = m.lost
 	}
 	items, err := reply.Follow(m.Select)
 	if err == nil {
@@ -87,7 +122,7 @@ func (m *matcher) finish(unread *errmap.Error, staleAge time.Duration) {
 	var missing *errmap.Error
 	for i := range m.matches {
 		found := &m.matches[i]
-		switch found.staleAge = staleAge; {
+		switch found.staleAge, found.remark = staleAge, m.remark; {
 		case m.isSettled(*found):
 		case unread != nil:
 			*found = match{err: unread, callFailed: true}

@@ -37,7 +37,7 @@ func (o *fanOut) fetchPages(ctx context.Context, b *batch, keys keyRange) {
 			}
 			return
 		}
-		if !m.add(r.body(m.flight)) {
+		if pages == 1 && m.failForItem(r.body(m.flight)) || !m.add(r.body(m.flight)) {
 			return
 		}
 		staleAge = max(staleAge, m.flight.staleAge)

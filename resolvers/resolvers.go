@@ -110,6 +110,8 @@ type resolver struct {
 	claims []*schema.Reference
 	// usesClaims also counts the claims that reach the call through a carry.
 	usesClaims bool
+	// takesPasswords says that an argument, at some depth, is named as a credential.
+	takesPasswords bool
 	// required are the values of the parent without which no call is made.
 	required []requirement
 	// atRisk are the references to $parent, if a parent can have failed in part.
@@ -211,7 +213,7 @@ func (r *resolver) bind(services map[string]*Upstream, replies *replyCheck) (pro
 	r.wrapsResponse = r.GraphQL == nil && !r.IsList() && r.schema.ReadsResponse(r.schema.Public.Types[r.Field.Type.Name()])
 	r.claims = slices.DeleteFunc(r.AllReferences(), func(c *schema.Reference) bool { return c.Source != schema.Claims })
 	r.usesClaims = len(r.claims) > 0 || slices.ContainsFunc(r.references, func(c *schema.Reference) bool { return c.HoldsClaim })
-	r.required = r.requirements()
+	r.required, r.takesPasswords = r.requirements(), r.hasPassword(nil, map[string]bool{})
 	if r.schema.HasGraphQL {
 		r.atRisk = slices.DeleteFunc(r.AllReferences(), func(c *schema.Reference) bool { return c.Source != schema.Parent })
 	}

@@ -80,7 +80,7 @@ func (e restEncoder) encode(s *scope, call *upstreams.Call) *errmap.Error {
 	}
 	call.Target = string(query.target)
 	// To report a write, many servers send "OK" or "Created".
-	call.BodyOptional = e.write && len(e.Select) == 0 && e.Field.Type.NamedType == "Boolean"
+	call.BodyOptional = e.write && (len(e.Select) == 0 && e.Field.Type.NamedType == "Boolean" || e.selectsStatus())
 	switch body := s.evaluate(e.REST.Body); {
 	case body.Kind() == value.Absent:
 	case !e.upstream.Form:

@@ -196,8 +196,12 @@ func (r *resolver) rootResult(f *flight, v value.Value, isAlone bool) engine.Res
 	}
 	if own == nil || !v.IsNil() {
 		result := r.succeeded(&flight{reply: v, idempotent: f.idempotent, staleAge: f.staleAge})
-		if own != nil && result.Value.IsNil() && result.Value.Failures() == nil { // select has gone past the failure
+		switch {
+		case own == nil || result.Value == v: // which reports its own failures
+		case result.Value.IsNil() && result.Value.Failures() == nil: // select has gone past the failure
 			result.Err = r.failed(r.withArgumentPaths(own)).Err
+		default:
+			result.Remark = r.withArgumentPaths(own)
 		}
 		return result
 	}

@@ -19,11 +19,11 @@ type scope struct {
 	roots []engine.Input
 	// snakeCase respells the keys of templates and of input objects.
 	snakeCase bool
-	// snakeMasks respells just masks. A FieldMask would make owner_i_d of ownerID.
-	snakeMasks bool
-	headers    http.Header
-	identity   *identity.Identity
-	// gap is a reference for want of which a text that the call needs was left out.
+	// messages is not nil for a gRPC call, whose masks name protobuf fields.
+	messages argumentMessages
+	headers  http.Header
+	identity *identity.Identity
+	// gap is for [scope.gapIn] alone to read.
 	gap *schema.Reference
 	// doc holds what evaluation builds.
 	doc *value.Doc
@@ -80,7 +80,7 @@ func (s *scope) read(r *schema.Reference) value.Value {
 	case schema.Args:
 		return s.respell(exactlyAt(s.Args, r.Path), r.Shape)
 	case schema.Mask:
-		return s.mask(exactlyAt(s.Args, r.Path), r.Shape)
+		return s.mask(r)
 	case schema.Claims:
 		return claim(s.identity, r)
 	case schema.Record:
@@ -161,6 +161,14 @@ func (s *scope) interpolate(text schema.Text) value.Value {
 		out = appendPlain(out, v, ",")
 	}
 	return s.doc.String(string(out))
+}
+
+// gapIn runs work, which evaluates templates. It returns a reference for want of
+// which work left out a text that a call needs, or nil.
+func (s *scope) gapIn(work func()) *schema.Reference {
+	s.gap = nil
+	work()
+	return s.gap
 }
 
 // takesMoreWithIt reports whether to leave out text, for want of one reference,

@@ -31,9 +31,9 @@ func (o *fanOut) fetchSplitting(ctx context.Context, b *batch, all keyRange) []m
 	var singledOut []*match
 	defer func() {
 		// If every call failed, the route may be what is missing or forbidden,
-		// and nullOn must not hide that.
+		// and nullOn must not hide that. Nor does it cover what lies beneath a field.
 		for _, m := range singledOut {
-			m.callFailed = limit != maxSplitCalls && len(all.matches) > 1
+			m.callFailed = limit != maxSplitCalls && len(all.matches) > 1 || m.culprit == aFieldOfAnItem
 		}
 	}()
 	for ranges := []keyRange{all}; ; {
@@ -42,7 +42,7 @@ func (o *fanOut) fetchSplitting(ctx context.Context, b *batch, all keyRange) []m
 			switch m, half := &keys.matches[0], len(keys.matches)/2; {
 			case !m.callFailed:
 				limit = maxSplitCalls
-			case !o.resolver.mayBeOneKey(m.err):
+			case !o.resolver.mayBeOneKey(m):
 			case half == 0:
 				singledOut = append(singledOut, m)
 			default:
@@ -64,6 +64,9 @@ func (o *fanOut) fetchSplitting(ctx context.Context, b *batch, all keyRange) []m
 
 // mayBeOneKey is false for a failure that names a delay: some services report a
 // rate limit as a 403, and more calls would make it worse.
-func (r *resolver) mayBeOneKey(err *errmap.Error) bool {
-	return r.idempotent && err.Origin == errmap.OriginUpstream && err.RetryAfter == 0 && slices.Contains(r.Batch.SplitOn, err.Category)
+func (r *resolver) mayBeOneKey(m *match) bool {
+	if !r.idempotent || m.err.Origin != errmap.OriginUpstream || m.err.RetryAfter > 0 {
+		return false
+	}
+	return slices.Contains(r.Batch.SplitOn, m.err.Category) || m.culprit != noCulprit && len(r.Batch.SplitOn) > 0 && !asksForRest(m.err)
 }

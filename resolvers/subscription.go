@@ -75,7 +75,7 @@ func (s *subscription) Next() (engine.Event, bool) {
 		}
 		if s.failure != nil && s.ctx.Err() == nil {
 			s.dropRefusedToken()
-			s.failure = r.blame(r.redact(s.failure, &flight{client: s.flight.client, call: s.sent}), s.flight)
+			s.failure = r.blame(r.redact(s.failure, &flight{client: s.flight.client, passwords: s.flight.passwords, call: s.sent}), s.flight)
 			r.observer.Failed(s.ctx, r.name, s.failure)
 		}
 	}

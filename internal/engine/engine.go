@@ -64,6 +64,8 @@ type Input struct {
 type Result struct {
 	Value value.Value
 	Err   *errmap.Error
+	// Remark is an error to report beside Value, which it does not null.
+	Remark *errmap.Error
 	// Applied says that the call was a write, and succeeded.
 	Applied bool
 	// Unrepeatable says that the call was not idempotent, and has or may have

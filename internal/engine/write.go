@@ -154,6 +154,9 @@ func (w *writer) result(f *field, r *Result, fetched *fetchedField) bool {
 		w.stale = append(w.stale, staleField{w.appendPath(nil), r.StaleAge.Round(time.Millisecond).Seconds()})
 		w.room -= w.pathSize()
 	}
+	if r.Remark != nil {
+		w.record(r.Remark)
+	}
 	var ok bool
 	if r.Err != nil {
 		ok = w.fail(f.def.typ, r.Err)

@@ -62,7 +62,7 @@ type redactor []string
 func newRedactor(secrets []string) redactor {
 	var r redactor
 	for _, secret := range secrets {
-		if strings.Count(secret, "=") > maxParts {
+		if max(len(secrets), strings.Count(secret, "=")) > maxParts {
 			return redactor{""}
 		}
 		for _, part := range parts(secret) {

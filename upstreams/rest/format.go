@@ -16,7 +16,8 @@ import (
 type ErrorFormat struct {
 	Code, Message value.Path
 	// Violations leads to a list of objects, or to one, in each of which are
-	// ViolationField and ViolationMessage.
+	// ViolationField and ViolationMessage. If the field is *, it leads to a map
+	// from a field to its entries, and a message of * is the entry itself.
 	Violations, ViolationField, ViolationMessage value.Path
 	// The first rule that a reply matches gives its category.
 	Rules []ErrorRule
@@ -79,17 +80,52 @@ func (f *ErrorFormat) read(rule *ErrorRule, header http.Header, body value.Value
 	if f.ViolationField == nil {
 		return reading
 	}
+	entries := body.At(f.Violations)
+	if f.ViolationField.String() == "*" {
+		reading.Violations = f.appendByKey(nil, "", entries)
+		return reading
+	}
 	add := func(entry value.Value) {
 		if field := entry.At(f.ViolationField); !field.IsNil() {
 			reading.Violations = append(reading.Violations, errmap.Violation{Field: fieldPath(field), Message: textAt(entry, f.ViolationMessage)})
 		}
 	}
-	entries := body.At(f.Violations)
 	add(entries)
 	for entry := range entries.Items() {
 		add(entry)
 	}
 	return reading
+}
+
+// maxFieldPath ends the walk of a map that is nested without end.
+const maxFieldPath = 256
+
+// appendByKey reads what a map says of the field at path, and of those within that.
+func (f *ErrorFormat) appendByKey(dst []errmap.Violation, path string, v value.Value) []errmap.Violation {
+	message := textAt(v, f.ViolationMessage)
+	if v.Kind() == value.String && f.ViolationMessage.String() == "*" {
+		message = string(v.Text())
+	}
+	switch {
+	case len(path) > maxFieldPath:
+	case message != "" && path != "":
+		dst = append(dst, errmap.Violation{Field: strings.TrimPrefix(path, "."), Message: message})
+	case v.Kind() == value.Object:
+		for key, member := range v.Members() {
+			dst = f.appendByKey(dst, path+"."+string(key), member)
+		}
+	default:
+		index := 0
+		for item := range v.Items() {
+			if item.IsScalar() || textAt(item, f.ViolationMessage) != "" { // one of several messages
+				dst = f.appendByKey(dst, path, item)
+			} else {
+				dst = f.appendByKey(dst, path+"["+strconv.Itoa(index)+"]", item)
+			}
+			index++
+		}
+	}
+	return dst
 }
 
 func textAt(v value.Value, path value.Path) string {
