@@ -72,9 +72,10 @@ func aSocketFollowsAddedPartitions(s *scene) {
 
 	added, err := s.admin.CreatePartitions(s.patiently(), 1, s.topic)
 	s.must(errors.Join(err, added.Error()))
-	s.client = s.connect(kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	harness.Await(s, "the new partition", func() bool {
-		return s.client.ProduceSync(s.patiently(), &kgo.Record{Topic: s.topic, Partition: 1, Value: []byte(`{"id":2}`)}).FirstErr() == nil
+		client := s.connect(kgo.RecordPartitioner(kgo.ManualPartitioner())) // an earlier one would keep to what it was told
+		defer client.Close()
+		return client.ProduceSync(s.patiently(), &kgo.Record{Topic: s.topic, Partition: 1, Value: []byte(`{"id":2}`)}).FirstErr() == nil
 	})
 	operation.Next().Want(`{"shipped":{"id":2}}`)
 	operation.HangUp()
