@@ -78,6 +78,20 @@ func TestImportOfOpenAPI2InSnakeCase(t *testing.T) {
 	wantEqual(t, "form", calls[2].Body, "new_names=x%2Cy")
 }
 
+func TestAnImportedWriteWithNoDocumentedReplyIgnoresItsBody(t *testing.T) {
+	t.Parallel()
+	service, gateway, _ := importDocument(t, "swagger.yaml", "")
+	const add = `mutation { addShip(input: {}) }`
+	for _, reply := range []harness.Reply{
+		harness.JSON(`{"status": "added"}`), harness.JSON(`[1]`), harness.JSON(`7`), harness.HTTP(200, "text/plain", "OK"), harness.HTTP(201, "", ""),
+	} {
+		service.Handle("/api/ships", reply)
+		gateway.Query(t, add).Want(`{"addShip": true}`)
+	}
+	service.Handle("/api/ships", harness.HTTP(409, "", ""))
+	gateway.Query(t, add).Want(`{"addShip": null}`, `{"code": "FAILED_PRECONDITION"}`)
+}
+
 func TestImportPointsOutARepeatedBasePath(t *testing.T) {
 	t.Parallel()
 	const document = `{openapi: 3.0.0, paths: {/api/v1/ships: {get: {responses: {"204": {}}}}}}`

@@ -206,6 +206,7 @@ func TestImportRefusalsNameTheCause(t *testing.T) {
 		"has no schema to import":      {"kafka://127.0.0.1:1", "a"},
 		"take a file, not a URL":       {rest.URL, "a", "--openapi", rest.URL + "/openapi.json"},
 		"saved.json:2: not valid JSON": {rest.URL, "a", "--graphql", files.save("saved.json", "{\n\"data\": {},}")},
+		"takes a schema in SDL":        {rest.URL, "a", "--graphql", files.save("query.graphql", "query { a }")},
 		"found no operation":           {service.URL, "a", "--exclude", "*"},
 	} {
 		f := newImportFolder(t)

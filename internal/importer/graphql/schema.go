@@ -43,7 +43,7 @@ func Load(path string) (*Schema, error) {
 		source := &ast.Source{Name: path, Input: text}
 		document, err := parser.ParseSchema(source)
 		if err != nil {
-			return nil, schema.SyntaxError(source, err)
+			return nil, fmt.Errorf("%w\n--graphql takes a schema in SDL, or the JSON reply to an introspection query", schema.SyntaxError(source, err))
 		}
 		return newSchema(path, document)
 	}

@@ -131,13 +131,21 @@ func (b *binding) bindReply() error {
 	case foreign != "" && b.isRead():
 		return errors.New(foreign)
 	case foreign != "":
-		b.Field.Type = model.Boolean()
+		b.reportSuccess()
 		b.note("true on success, since " + foreign)
 	case isVague:
 		b.Field.Type = model.JSON()
 		b.note("JSON, since the document does not describe its reply")
 	default:
-		b.Field.Type = model.Boolean()
+		b.reportSuccess()
 	}
 	return nil
+}
+
+// reportSuccess has a write ignore its body, since many services send one that
+// their document leaves out.
+func (b *binding) reportSuccess() {
+	if b.Field.Type = model.Boolean(); !b.isRead() {
+		b.selection = model.Quote("$response.status")
+	}
 }

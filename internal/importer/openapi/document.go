@@ -27,6 +27,9 @@ type Document struct{ spec *openapi3.T }
 // and never to the network.
 func Load(path string) (*Document, error) {
 	spec, err := load(path)
+	if problems, ok := errors.AsType[problem.List](err); ok { // which name their file
+		return nil, problems
+	}
 	if err != nil {
 		return nil, fmt.Errorf("read the OpenAPI document %s: %w", path, err)
 	}

@@ -75,8 +75,8 @@ type binding struct {
 
 	arguments      model.Scope
 	query, headers []parameter
-	// body and idempotencyKey are SDL, or empty.
-	body, idempotencyKey string
+	// body, idempotencyKey and selection are SDL, or empty.
+	body, idempotencyKey, selection string
 }
 
 var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
@@ -128,6 +128,7 @@ func (b *binding) bind(servers openapi3.Servers, item *openapi3.PathItem, to Ups
 		{Name: "headers", Value: b.parameterList(b.headers)},
 		{Name: "idempotencyKey", Value: b.idempotencyKey},
 		{Name: "body", Value: b.body},
+		{Name: "select", Value: b.selection},
 	}
 	b.Field.Directive = &model.Directive{Name: "rest", Arguments: slices.DeleteFunc(arguments, func(e model.Entry) bool { return e.Value == "" })}
 	return nil
