@@ -107,7 +107,8 @@ func Load(ctx context.Context, path string, options Options) (*Gateway, error) {
 }
 
 // Check is [Load] without the gateway. An upstream that is read by reflection
-// must answer, since its bindings cannot be checked otherwise. The names in @go
+// must answer, since its bindings cannot be checked otherwise, and each document
+// in the manifest of persisted queries must fit the schema. The names in @go
 // directives are checked only if options has Resolvers.
 func Check(ctx context.Context, path string, options Options) error {
 	options.skipResolvers = options.Resolvers == nil
@@ -119,6 +120,7 @@ func Check(ctx context.Context, path string, options Options) error {
 					"cannot read %s by reflection: %v; start it with reflection on, or list its protos", name, u.unreflected)
 			}
 		}
+		s.checkManifest(ctx, &problems)
 	}
 	return errors.Join(problems.Err(), g.Close())
 }

@@ -51,6 +51,19 @@ func TestCheckNeedsNoUpstreamThatIsDescribed(t *testing.T) {
 	})
 }
 
+func TestCheckValidatesTheManifest(t *testing.T) {
+	p := overREST(t).itemProject("persisted_queries: {manifest: manifest.json}")
+	const sound = `"one": "query($b: Boolean!) { __typename @skip(if: $b) }", "two": "query A { __typename } query B { __typename }"`
+	p.Files["manifest.json"] = "{" + sound + "}"
+	wantExit(t, 0, "check", "-c", p.Write(t))
+
+	p.Files["manifest.json"] = "{" + sound + `, "old": "{ gone }", "cut": "{ item"}`
+	output := wantExit(t, 1, "check", "-c", p.Write(t))
+	wantContains(t, output, `manifest.json: the document "old": Cannot query field "gone"`, `the document "cut"`)
+	wantEqual(t, "problems", strings.Count(output, "\n"), 2)
+	harness.Start(t, p).Query(t, "{ gone }").WantRefusal(200, `{"code": "GRAPHQL_VALIDATION_FAILED"}`)
+}
+
 func TestCheckMustReflect(t *testing.T) {
 	t.Parallel()
 	project := func(u *harness.Upstream) string {

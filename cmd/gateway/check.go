@@ -15,6 +15,7 @@ func newCheckCommand() *cobra.Command {
 		Short: "Report every problem in a config and its schema",
 		Long: `Check builds the gateway just as serve does, without listening, and reports
 every problem with its file, line and likely fix. It exits 1 if there is any.
+It also holds each document of persisted_queries.manifest against the schema.
 
 It contacts only the upstreams that are read by reflection, and those must answer.`,
 		Args: onlyConfigFlag,
