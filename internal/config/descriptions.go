@@ -122,9 +122,9 @@ var descriptions = map[string]string{ //nolint:gosec // it describes client_secr
 	"config.Errors.violations": "Where an error lists the inputs at fault.",
 	"config.Errors.rules":      "Categories for particular replies. The first rule that matches wins.",
 
-	"config.Violations.select":  "The path to the list.",
-	"config.Violations.field":   "The path, in an item, to the input's name.",
-	"config.Violations.message": "The path, in an item, to its message.",
+	"config.Violations.select":  "The path to the list, or to a map from field to messages.",
+	"config.Violations.field":   "The path, in an item, to the input's name; * for a map.",
+	"config.Violations.message": "The path, in an item, to its message; * for a map.",
 
 	"config.Rule.status":   "The HTTP statuses that match.",
 	"config.Rule.header":   "Headers that the reply must have, with their values.",
