@@ -1,6 +1,7 @@
 package kafkatest
 
 import (
+	"net/http"
 	"os"
 	"strings"
 	"syscall"
@@ -48,6 +49,17 @@ func theLastTopicHoldsRefusedCalls(s *scene) {
 func withNoRetryTopicsTheLiveOneHolds(s *scene) {
 	s.create(1, nil, live, dead)
 	s.outlastRefusals(noRetries, live, live)
+}
+
+func poisonThatOpensABreakerBlocksNothing(s *scene) {
+	s.create(1, nil, live, dead)
+	s.stock.Handle("*", harness.Problem(http.StatusInternalServerError, `{}`))
+	s.stock.Handle("/good", succeeds)
+	s.send(sku("a"), sku("b"), sku("c"), sku("good"))
+	harness.Start(s, s.consumer("policy: {timeout: 20s, breaker: {requests: 2, calls: 2, after: 1ms, delay: 100ms}}\n"+noRetries, reserve))
+	s.settle(live)
+	s.want("dead letters", s.count(dead), 3)
+	s.want("calls for the good record", len(s.calls("/good")), 1)
 }
 
 func theLastTopicHoldsBehindAnOpenBreaker(s *scene) {

@@ -43,7 +43,7 @@ func Run(t *testing.T, broker Broker) {
 
 		aRetryableFailureGoesThroughEveryTopic, threeTriesWhateverThePolicy, otherFailuresGoStraightToTheDeadLetters,
 		onlyRootFieldsDecide, liveRecordsDoNotWait, aRecordTooLargeToMoveLeavesAPointer,
-		theLastTopicHoldsRefusedCalls, theLastTopicHoldsBehindAnOpenBreaker, withNoRetryTopicsTheLiveOneHolds,
+		theLastTopicHoldsRefusedCalls, theLastTopicHoldsBehindAnOpenBreaker, withNoRetryTopicsTheLiveOneHolds, poisonThatOpensABreakerBlocksNothing,
 		anOffsetWaitsForItsMove,
 
 		aNewGroupTakesEveryRecordInOrder, groupsPassOverEachOthersRecords, aConsumerWaitsForItsTopics,

@@ -60,7 +60,7 @@ func (w *worker) work(ctx, traced context.Context, l *letter) telemetry.RecordOu
 			return telemetry.Applied
 		case traced.Err() != nil:
 			return telemetry.Left
-		case f.Retryable && isLast && f.isOutage:
+		case f.Retryable && isLast && f.isOutage(w.stage == 0):
 			if !isHeld {
 				isHeld = true
 				w.log.WarnContext(traced, "a partition is paused until its upstream is back", "topic", l.Topic, "partition", l.Partition, "code", f.Code)

@@ -17,10 +17,15 @@ type failure struct {
 	// Error has Retryable as it is for the operation as a whole.
 	*errmap.Error
 	// attempts counts the policies' own retries too.
-	attempts int
-	// isOutage says that the failure tells nothing about the record: its calls were
-	// never sent, or only probed an open breaker.
-	isOutage bool
+	attempts                int
+	wasSent, metOpenBreaker bool
+}
+
+// isOutage reports whether the failure tells nothing about the record: its calls
+// were never sent, or only probed an open breaker. A live record that breaks the
+// service may have opened that itself, and no other would ever get to close it.
+func (f *failure) isOutage(isLive bool) bool {
+	return !f.wasSent || f.metOpenBreaker && (!isLive || f.Category != errmap.Internal)
 }
 
 var scratch value.Pool
@@ -69,5 +74,5 @@ func judge(errs gqlerror.List, request *policy.Request) *failure {
 	whole := *worst
 	whole.Retryable, whole.Violations, whole.OutcomeUnknown = retryable, violations, outcomeUnknown
 	attempts, metOpenBreaker := request.Failures()
-	return &failure{&whole, max(attempts, 1), !wasSent || metOpenBreaker}
+	return &failure{&whole, max(attempts, 1), wasSent, metOpenBreaker}
 }
