@@ -80,3 +80,19 @@ func TestRetryAfterIsOnlyDigitsOrADate(t *testing.T) {
 		g.Query(t, readItem).Want(`{"item":null}`, `{"retryAfter":`+want+`}`)
 	}
 }
+
+func TestAValueWithNoJSONFormFailsTheScalarThatHoldsIt(t *testing.T) {
+	t.Parallel()
+	const proto = `syntax = "proto3"; import "google/protobuf/timestamp.proto";
+		service Clock { rpc Read(Reading) returns (Reading); }
+		message Reading { string id = 1; Span span = 2; }
+		message Seconds { int64 seconds = 1; }`
+	service := harness.NewGRPC(t, harness.Protos{"clock.proto": proto + `message Span { Seconds end = 1; }`})
+	service.Handle("/Clock/Read", harness.JSON(`{"id":"1","span":{"end":{"seconds":"999999999999"}}}`))
+	harness.Start(t, harness.Project{
+		Config: "upstreams: {clock: {url: '" + service.URL + "', protos: [clock.proto]}}",
+		Schema: `scalar JSON  type Reading { id: ID  span: JSON }  type Query { read: Reading @grpc(upstream: "clock", method: "Clock/Read") }`,
+		Files:  map[string]string{"clock.proto": proto + `message Span { google.protobuf.Timestamp end = 1; }`},
+	}).Query(t, `{ read { id span } }`).
+		Want(`{"read":{"id":"1","span":null}}`, `{"path":["read","span"],"code":"BAD_UPSTREAM_RESPONSE","upstream":"clock"}`)
+}

@@ -197,6 +197,11 @@ func (w *writer) value(f *field, t *typeRef, v value.Value, fetched *fetchedFiel
 		}
 		ok = w.object(f.children[member], v, beneath)
 	default:
+		if t.kind == kindCustomScalar {
+			if err := v.Loss(); err != nil { // a null within it would pass for a real one
+				return w.fail(t, errmap.From(err))
+			}
+		}
 		if w.out, ok = appendLeaf(w.out, t, v); !ok {
 			return w.failValue(f, t, describeMisfit(t, v))
 		}

@@ -68,10 +68,21 @@ func (m *Method) Do(ctx context.Context, call *upstreams.Call, attempt upstreams
 	if err := c.conn.Invoke(outgoing, m.path, x, x, options...); err != nil {
 		return nil, c.classify(ctx, err, x)
 	}
-	if err := m.reply.Read(x.reply); err != nil {
-		return nil, c.errors.BadReply(err)
+	if err := m.read(x.reply); err != nil {
+		return nil, err
 	}
 	reply := x.reply
 	x.reply = nil
 	return reply, nil
+}
+
+// read decodes a reply. The codec does not know whom to name in a value's failure.
+func (m *Method) read(reply *value.Doc) *errmap.Error {
+	if err := m.reply.Read(reply); err != nil {
+		return m.client.errors.BadReply(err)
+	}
+	for failure := range reply.Failures() {
+		failure.Err = errmap.BadValue(m.client.errors.Name, errmap.From(failure.Err).Message)
+	}
+	return nil
 }

@@ -50,8 +50,8 @@ func (s *stream) Receive() (*value.Doc, *errmap.Error) {
 	case err != nil:
 		return nil, s.method.client.classify(s.ctx, err, s.exchange)
 	}
-	if err := s.method.reply.Read(reply); err != nil {
-		return nil, s.method.client.errors.BadReply(err)
+	if err := s.method.read(reply); err != nil {
+		return nil, err
 	}
 	return reply, nil
 }
