@@ -6,6 +6,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/breakwater-graphql/breakwater/internal/value"
 	"github.com/breakwater-graphql/breakwater/schema"
 )
 
@@ -73,5 +74,20 @@ func TestPublicSchemaHasNothingOfTheGateway(t *testing.T) {
 	got := s.SDL()
 	if directives, types, _ := strings.Cut(got, "INLINE_FRAGMENT\n"); types != want || strings.Count(directives, "directive @") != 1 || !strings.Contains(directives, "directive @defer(") {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestTwinsReadOnlyTheirOwnSpelling(t *testing.T) {
+	s, problems := schema.Load(schema.Options{}, &ast.Source{Input: `
+		type T { a: ID @from(path: "user_id")  userId: ID  b: ID @from(path: "homeTown.name")  home_town: ID  postCode: ID }
+		type Query { t: T @rest(upstream: "u", path: "/t") }`})
+	reply, err := value.NewDoc().AddJSON(`{"user_id": 1, "home_town": {"name": 2}, "post_code": 3}`)
+	if problems != nil || err != nil {
+		t.Fatal(problems, err)
+	}
+	for name, want := range map[string]string{"a": "1", "userId": "null", "b": "null", "postCode": "3"} {
+		if got := reply.At(s.From(s.Public.Types["T"].Fields.ForName(name))).String(); got != want {
+			t.Errorf("%s is %s, want %s", name, got, want)
+		}
 	}
 }

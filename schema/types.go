@@ -48,22 +48,23 @@ func (s *Schema) IsBuiltIn(owner *ast.Definition, field *ast.FieldDefinition) bo
 	return owner == s.Public.Query && (field.Name == "__schema" || field.Name == "__type" || isForRouter)
 }
 
-// separateTwins keeps fields such as userName and user_name of one type from
-// reading each other's value when a reply lacks their own.
+// separateTwins keeps fields of one type that read such names as userName and
+// user_name from reading each other's value when a reply lacks their own.
 func (l *loader) separateTwins() {
 	for _, def := range l.schema.Public.Types {
 		if def.Kind != ast.Object {
 			continue
 		}
-		plain := map[string]*ast.FieldDefinition{}
+		paths, isRead := map[*ast.FieldDefinition]value.Path{}, map[string]bool{}
 		for _, field := range def.Fields {
-			if _, placed := l.schema.from[field]; !placed && l.schema.bindings[field] == nil {
-				plain[field.Name] = field
+			if path := l.schema.From(field); l.schema.bindings[field] == nil && len(path) > 0 && path[0].Index == value.ByName {
+				paths[field], isRead[path[0].Name.String()] = path, true
 			}
 		}
-		for name, field := range plain {
-			if slices.ContainsFunc(value.Spellings(name)[1:], func(other string) bool { return plain[other] != nil }) {
-				l.schema.from[field] = value.ExactKey(name)
+		for field, path := range paths {
+			name := path[0].Name.String()
+			if slices.ContainsFunc(value.Spellings(name)[1:], func(other string) bool { return isRead[other] }) {
+				l.schema.from[field] = append(value.ExactKey(name), path[1:]...)
 			}
 		}
 	}
