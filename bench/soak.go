@@ -110,16 +110,17 @@ func (g *soaked) visitForAMinute(ctx context.Context, start time.Time, minute in
 // holdings has a figure for each of the gauges.
 type holdings [4]float64
 
-// gauge is a metric, and by how much it may rise and still be flat.
+// gauge is a line of the admin's answers, and by how much it may rise and still be flat.
 type gauge struct {
-	name, metric string
-	unit, slack  float64
+	name, label string
+	unit, slack float64
 }
 
 func gauges() [len(holdings{})]gauge {
 	return [...]gauge{
 		{"resident memory", "process_resident_memory_bytes", 1 << 20, 16},
-		{"live heap", "go_memstats_heap_alloc_bytes", 1 << 20, 2},
+		// The metrics' figure would count the garbage of the profile, which grows with the run.
+		{"live heap", "# HeapAlloc =", 1 << 20, 1},
 		{"goroutines", "go_goroutines", 1, 5},
 		{"descriptors", "process_open_fds", 1, 5},
 	}
@@ -128,25 +129,22 @@ func gauges() [len(holdings{})]gauge {
 // holdings is measured at rest. It keeps a heap profile in folder, if one is given.
 func (g *soaked) holdings(folder string, minute int) (h holdings, err error) {
 	g.client.CloseIdleConnections()
-	var profile []byte
-	for range 2 { // A pool takes two collections to empty.
-		if profile, err = g.readAdmin("/debug/pprof/heap?gc=1"); err != nil {
-			return h, err
-		}
+	// A pool takes two collections to empty.
+	profile, errProfile := g.readAdmin("/debug/pprof/heap?gc=1")
+	heap, errHeap := g.readAdmin("/debug/pprof/heap?gc=1&debug=1")
+	metrics, errMetrics := g.readAdmin("/metrics")
+	if err := errors.Join(errProfile, errHeap, errMetrics); err != nil {
+		return h, err
 	}
 	if folder != "" {
 		if err := os.WriteFile(filepath.Join(folder, fmt.Sprintf("%s-%d.heap", g.name, minute)), profile, 0o600); err != nil {
 			return h, err
 		}
 	}
-	metrics, err := g.readAdmin("/metrics")
-	if err != nil {
-		return h, err
-	}
 	for i, gauge := range gauges() {
-		line := regexp.MustCompile(`(?m)^` + gauge.metric + ` (\S+)`).FindSubmatch(metrics)
+		line := regexp.MustCompile(`(?m)^` + gauge.label + ` (\S+)`).FindSubmatch(slices.Concat(heap, metrics))
 		if line == nil {
-			return h, fmt.Errorf("found no metric %s", gauge.metric)
+			return h, fmt.Errorf("found no line with %s", gauge.label)
 		}
 		if h[i], err = strconv.ParseFloat(string(line[1]), 64); err != nil {
 			return h, err
