@@ -3,7 +3,7 @@ package main
 import "os"
 
 // heapFloor is how much garbage may build up, beyond the usual, between collections.
-const heapFloor = 8 << 20
+const heapFloor = 16 << 20
 
 // newBallast returns memory to keep alive while serving. A gateway holds only a
 // few megabytes, so Go would collect hundreds of times a second, and it has no
