@@ -15,6 +15,7 @@ import (
 type batch struct {
 	// input is any one of them, for the references that are not keys.
 	input engine.Input
+	rest  inputKey
 	// keys holds each key once, and indexOf finds one by its text.
 	keys    []value.Value
 	indexOf map[string]int
@@ -104,10 +105,13 @@ func (b *batcher) want(input engine.Input, result *engine.Result) want {
 
 func (b *batcher) batchFor(input engine.Input) *batch {
 	b.text = b.scope.appendVarying(b.text[:0], b.references)
+	if n := len(b.batches); n > 0 && b.batches[n-1].rest == (inputKey{input.Subquery, string(b.text)}) { // as is usual
+		return b.batches[n-1]
+	}
 	found := b.byRest[inputKey{input.Subquery, string(b.text)}]
 	if found == nil {
-		found = &batch{input: input, indexOf: map[string]int{}}
-		b.byRest[inputKey{input.Subquery, string(b.text)}] = found
+		found = &batch{input: input, rest: inputKey{input.Subquery, string(b.text)}, indexOf: map[string]int{}}
+		b.byRest[found.rest] = found
 		b.batches = append(b.batches, found)
 	}
 	return found
