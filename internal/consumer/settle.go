@@ -83,7 +83,7 @@ func (w *worker) work(ctx, traced context.Context, l *letter) telemetry.RecordOu
 }
 
 func (w *worker) moveOn(ctx, traced context.Context, l *letter, failure *errmap.Error) telemetry.RecordOutcome {
-	topic, outcome := w.deadLetters(), telemetry.Dead
+	topic, outcome := w.DeadLetterTopic(), telemetry.Dead
 	if failure.Retryable && w.stage < len(w.Delays) {
 		topic, outcome = w.topics[w.stage+1], telemetry.Delayed
 	}
@@ -98,8 +98,8 @@ func (w *worker) moveOn(ctx, traced context.Context, l *letter, failure *errmap.
 			return outcome
 		case !kafka.IsRefusedRecord(err):
 			w.log.WarnContext(traced, "cannot move a record yet", "topic", moved.Topic, "cause", err)
-		case moved.Topic != w.deadLetters():
-			moved, outcome = l.failed(w.deadLetters(), failure, traceID), telemetry.Dead
+		case moved.Topic != w.DeadLetterTopic():
+			moved, outcome = l.failed(w.DeadLetterTopic(), failure, traceID), telemetry.Dead
 			continue
 		case !hasHeader(moved, omittedHeader):
 			moved = l.pointer(moved)

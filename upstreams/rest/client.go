@@ -3,18 +3,12 @@ package rest
 
 import (
 	"bytes"
-	"cmp"
-	"compress/gzip"
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"net/url"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/value"
@@ -78,26 +72,6 @@ type endpoint struct {
 	replies value.Pool
 }
 
-// exchange is one request and its reply.
-type exchange struct {
-	method, target, accept string
-	call                   *upstreams.Call
-	attempt                upstreams.Attempt
-	format                 *ErrorFormat
-
-	// What the transport learns, also when it fails. status is 0 until a reply
-	// begins. header need only be set if wantsHeader says so.
-	connected, reused bool
-	status            int
-	header            http.Header
-	encoding          string
-	body              []byte
-	// declaredLength is net/http's ContentLength, which only a [Relay] needs.
-	declaredLength int64
-}
-
-var errTooLarge = errors.New("the reply is too large")
-
 func (e *endpoint) Do(ctx context.Context, call *upstreams.Call, attempt upstreams.Attempt) (*value.Doc, *errmap.Error) {
 	reply := e.replies.Get()
 	x := &exchange{method: e.method, target: e.target(call), accept: e.accept, call: call, attempt: attempt, format: &e.options.ErrorFormat, body: reply.Bytes}
@@ -143,11 +117,6 @@ func (c *Client) readJSON(x *exchange, reply *value.Doc) *errmap.Error {
 	return nil
 }
 
-func (x *exchange) wantsHeader(hasLink bool) bool {
-	head := x.attempt.Head
-	return !isSuccess(x.status) || head != nil && (hasLink || !head.OnlyIfLinked) || x.format.Rules != nil
-}
-
 func (e *endpoint) target(call *upstreams.Call) string {
 	switch query := e.options.URL.RawQuery; {
 	case query == "":
@@ -157,106 +126,4 @@ func (e *endpoint) target(call *upstreams.Call) string {
 	default:
 		return e.basePath + call.Target + "?" + query
 	}
-}
-
-func (x *exchange) size() int {
-	size := len(x.target) + len(x.call.Body)
-	for _, h := range x.call.Headers {
-		size += len(h.Name) + len(h.Value)
-	}
-	return size
-}
-
-// eachHeader gives the headers to send. Those of the call replace the defaults.
-func (x *exchange) eachHeader(add func(name, value string)) {
-	accept, agent, contentType := cmp.Or(x.accept, acceptJSON), "breakwater", ""
-	if x.call.Body != nil {
-		contentType = cmp.Or(x.call.ContentType, "application/json")
-	}
-	for _, h := range x.call.Headers {
-		switch add(h.Name, h.Value); h.Name {
-		case "accept":
-			accept = ""
-		case "user-agent":
-			agent = ""
-		case "content-type":
-			contentType = ""
-		}
-	}
-	for _, h := range [...]upstreams.Header{
-		{Name: "accept", Value: accept},
-		{Name: "user-agent", Value: agent},
-		{Name: "content-type", Value: contentType},
-		{Name: "traceparent", Value: x.attempt.Traceparent},
-		{Name: "tracestate", Value: x.attempt.Tracestate},
-	} {
-		if h.Value != "" {
-			add(h.Name, h.Value)
-		}
-	}
-}
-
-// malformedError is a reply that arrived, and cannot be read.
-type malformedError struct{ error }
-
-// errNotHTTP stands for a parser's error, which quotes the reply, cookies and all.
-var errNotHTTP = malformedError{errors.New("the reply is not valid HTTP")}
-
-// decompress serves the services that compress without being asked.
-func (x *exchange) decompress(limit int) error {
-	if !strings.EqualFold(x.encoding, "gzip") {
-		return nil
-	}
-	reader, err := gzip.NewReader(bytes.NewReader(x.body))
-	if err == nil {
-		x.body, err = readAll(nil, reader, limit)
-	}
-	if err != nil && !errors.Is(err, errTooLarge) {
-		return malformedError{err}
-	}
-	return err
-}
-
-func readAll(dst []byte, r io.Reader, limit int) ([]byte, error) {
-	buffer := bytes.NewBuffer(dst)
-	n, err := buffer.ReadFrom(io.LimitReader(r, int64(limit)+1))
-	if n > int64(limit) {
-		err = errTooLarge
-	}
-	return buffer.Bytes(), err
-}
-
-func isSuccess(status int) bool { return status/100 == 2 }
-
-// classify is for a call that brought no whole reply.
-func (c *Client) classify(ctx context.Context, x *exchange, err error) *errmap.Error {
-	classifier, outcome := c.options.Errors, errmap.NotSent
-	if x.connected {
-		outcome = errmap.MaybeApplied
-	}
-	_, malformed := errors.AsType[malformedError](err)
-	switch {
-	case errors.Is(err, errTooLarge):
-		return classifier.ReplyTooLarge(c.options.MaxReplySize)
-	case malformed:
-		return classifier.BadReply(err)
-	case ctx.Err() != nil:
-		return classifier.Interrupted(ctx, outcome)
-	}
-	failure := classifier.Unreachable(err, outcome)
-	if x.connected && x.status == 0 && c.blameIdleness(x.reused) {
-		failure.Origin = errmap.OriginIdleConnection
-	}
-	return failure
-}
-
-// blameIdleness decides whether a connection that died before any reply had
-// only lain idle too long. That looks just like a service dropping requests,
-// except that such a service drops new connections too.
-func (c *Client) blameIdleness(reused bool) bool {
-	now := time.Now().UnixNano()
-	if !reused {
-		c.lastFreshDrop.Store(now)
-	}
-	return time.Duration(now-c.lastFreshDrop.Load()) > time.Second
 }

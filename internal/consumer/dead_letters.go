@@ -127,7 +127,7 @@ const (
 // read visits, in batches, the group's records from the cursor to where the topic
 // ended when it began. next is the cursor after each batch.
 func (d DeadLetters) read(ctx context.Context, visit func(client *kgo.Client, letters []*letter, next kadm.Offsets) error) error {
-	topic := d.deadLetters()
+	topic := d.DeadLetterTopic()
 	starts, ends, err := d.unread(ctx)
 	if err != nil || len(ends) == 0 {
 		return err
@@ -173,7 +173,7 @@ func (d DeadLetters) read(ctx context.Context, visit func(client *kgo.Client, le
 func (d DeadLetters) unread(ctx context.Context) (starts map[int32]kgo.Offset, ends map[int32]int64, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	topic, admin := d.deadLetters(), d.Cluster.Admin()
+	topic, admin := d.DeadLetterTopic(), d.Cluster.Admin()
 	if err := d.Cluster.Confirm(ctx, d.Topic, topic); err != nil {
 		return nil, nil, err
 	}
