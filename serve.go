@@ -26,8 +26,9 @@ func (g *Gateway) URL(listener net.Listener) string {
 }
 
 // Serve answers requests on listener, and on the config's `admin`, and runs the
-// consumers, until ctx ends. It then finishes the requests in flight, and fails if that takes longer
-// than shutdown.timeout. Behind a load balancer, call [Gateway.Drain] first.
+// consumers, until ctx ends. It then finishes the requests in flight, and fails
+// if that takes longer than shutdown.timeout. Behind a load balancer, call
+// [Gateway.Drain] first.
 func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	limits := g.initial.Limits
 	settings := server.Settings{

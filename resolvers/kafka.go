@@ -1,11 +1,7 @@
 package resolvers
 
 import (
-	"context"
-
 	"github.com/breakwater-graphql/breakwater/errmap"
-	"github.com/breakwater-graphql/breakwater/internal/value"
-	"github.com/breakwater-graphql/breakwater/policy"
 	"github.com/breakwater-graphql/breakwater/upstreams"
 )
 
@@ -28,19 +24,4 @@ func (r *resolver) bindKafka() {
 		call.Target, call.Body = string(appendPlain(nil, s.evaluate(r.Kafka.Key), ",")), encodeJSON(v)
 		return nil
 	}
-}
-
-// Record is the one that a consumer runs an operation for.
-type Record struct {
-	// Value is what $record reads.
-	Value value.Value
-	// Request lets the consumer bound the attempts at each call, and count them.
-	Request *policy.Request
-}
-
-type recordKey struct{}
-
-// WithRecord returns a context for the operation of one record.
-func WithRecord(ctx context.Context, record Record) context.Context {
-	return context.WithValue(ctx, recordKey{}, record)
 }

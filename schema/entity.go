@@ -63,7 +63,8 @@ func (s *Schema) IsRepresented(object *ast.Definition, path value.Path) bool {
 	return s.Subgraph != nil && slices.ContainsFunc(s.Subgraph.Keys, func(k *Key) bool { return k.Type == object && k.mentions(path) })
 }
 
-// compileEntityBinding leaves it at that unless the schema is a subgraph's.
+// compileEntityBinding takes a binding on a type. Unless the schema is a
+// subgraph's, it only checks the binding's place.
 func (l *loader) compileEntityBinding(owner *ast.Definition, d *ast.Directive, args arguments) {
 	switch {
 	case l.federation.on("key", owner.Name, nil) == nil || owner.Kind != ast.Object && owner.Kind != ast.Interface:

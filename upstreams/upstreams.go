@@ -11,7 +11,8 @@ import (
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
-// Endpoint is one operation of an upstream: an RPC, or an HTTP method.
+// Endpoint is one operation of an upstream: an RPC, an HTTP method, or
+// publishing to a topic.
 type Endpoint interface {
 	// Do makes one attempt, and returns promptly when ctx ends. It does not
 	// change call, which concurrent attempts may share. The caller releases
@@ -34,7 +35,7 @@ type Stream interface {
 
 // Call is an encoded request.
 type Call struct {
-	// Target is the escaped path and query of an HTTP request.
+	// Target is the escaped path and query of an HTTP request, or a record's key.
 	Target string
 	// Headers have lower-case names and values that the protocol can carry.
 	Headers []Header

@@ -13,8 +13,8 @@ import (
 	"github.com/breakwater-graphql/breakwater/internal/identity"
 )
 
-// CodeRateLimited is the code for a client that is over its rate.
-const CodeRateLimited = "RATE_LIMITED"
+// codeRateLimited is the code for a client that is over its rate.
+const codeRateLimited = "RATE_LIMITED"
 
 const (
 	maxClients   = 100_000
@@ -49,7 +49,7 @@ func (l *RateLimit) Take(r *http.Request) *errmap.Error {
 	}
 	err := errmap.New(errmap.ResourceExhausted, "this client has sent too many requests")
 	wait := time.Duration((1 - bucket.Tokens()) / float64(l.perSecond) * float64(time.Second))
-	err.Code, err.RetryAfter = CodeRateLimited, max(wait, 0).Truncate(time.Millisecond)+time.Millisecond
+	err.Code, err.RetryAfter = codeRateLimited, max(wait, 0).Truncate(time.Millisecond)+time.Millisecond
 	return err
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/breakwater-graphql/breakwater/errmap"
 )
 
-// CodeUnknownTopic is the code of the failure for a topic that does not exist.
-const CodeUnknownTopic = "UNKNOWN_TOPIC_OR_PARTITION"
+// codeUnknownTopic is the code of the failure for a topic that does not exist.
+const codeUnknownTopic = "UNKNOWN_TOPIC_OR_PARTITION"
 
 var (
 	refusedCredentials = []error{
@@ -67,7 +67,7 @@ func (c *Client) classify(ctx context.Context, topic string, err error, outcome 
 // nothing for nullOn to hide.
 func (c *Client) missing(topics ...string) *errmap.Error {
 	message := fmt.Sprintf("%s has no topic %s", c.options.Errors.Name, strings.Join(topics, ", and no topic "))
-	return c.refusal(errmap.Unimplemented, CodeUnknownTopic, message, nil)
+	return c.refusal(errmap.Unimplemented, codeUnknownTopic, message, nil)
 }
 
 func (c *Client) refusal(category errmap.Category, code, message string, cause error) *errmap.Error {

@@ -1,4 +1,4 @@
-// Package rest calls JSON services over HTTP.
+// Package rest calls JSON services over HTTP, GraphQL ones included.
 package rest
 
 import (
