@@ -73,8 +73,8 @@ func printDeadLetter(out io.Writer, l consumer.DeadLetter) error {
 // printable keeps a record's text from filling a terminal, or from controlling it.
 func printable(text string) string {
 	const longest = 200
-	if len(text) > longest {
-		text = text[:longest] + "…"
+	if head := fmt.Sprintf("%.*s", longest, text); len(head) < len(text) { // which cuts between characters
+		text = head + "…"
 	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
