@@ -23,7 +23,9 @@ func AppendJSON(dst []byte, list gqlerror.List) []byte {
 		shared := recent.encoded(entry)
 		dst = append(dst, `{"message":`...)
 		dst = append(dst, shared.messageJSON...)
-		dst = appendPath(dst, entry.Path)
+		if len(entry.Path) > 0 {
+			dst = AppendPath(append(dst, `,"path":`...), entry.Path)
+		}
 		dst = appendLocations(dst, entry.Locations)
 		if shared.extensionsJSON != nil {
 			dst = append(dst, `,"extensions":`...)
@@ -66,11 +68,12 @@ func (r *recentEntries) encoded(entry *gqlerror.Error) *sharedPart {
 	return part
 }
 
-func appendPath(dst []byte, path ast.Path) []byte {
+// AppendPath appends a response path as a JSON array.
+func AppendPath(dst []byte, path ast.Path) []byte {
 	if len(path) == 0 {
-		return dst
+		return append(dst, "[]"...)
 	}
-	dst = append(dst, `,"path":[`...)
+	dst = append(dst, '[')
 	for _, element := range path {
 		switch element := element.(type) {
 		case ast.PathIndex:

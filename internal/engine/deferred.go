@@ -54,7 +54,7 @@ func (f *fragment) find(usage *deferUsage) *fragment {
 
 // enter notes what an object defers, and returns the scope to go back to.
 func (w *writer) enter(s *selection, object value.Value, fetched *fetchedObjects) *fragment {
-	outer, path := w.scope, w.appendPath(ast.Path{})
+	outer, path := w.scope, w.appendPath(make(ast.Path, 0, len(w.prefix)+len(w.path)))
 	w.room -= (bytesPerError + w.pathSize()) * (len(s.announces) + len(s.deferred))
 	for _, usage := range s.announces {
 		w.scope = &fragment{usage: usage, path: path, parent: w.scope.find(usage.parent), outer: w.scope}

@@ -72,6 +72,7 @@ type publisher struct {
 // newPublisher adds the first update to response.
 func newPublisher(x *execution, first *writer, response *graphql.Response) *publisher {
 	p := &publisher{x: x, room: first.room - len(first.out), batches: make(chan []*task), update: &Update{}}
+	p.update.Pending = make([]Fragment, 0, len(first.found.fragments))
 	p.adopt(first.found)
 	p.start(first.found.tasks)
 	p.attach(response)
@@ -141,6 +142,7 @@ func (p *publisher) adopt(found discoveries) {
 }
 
 func (p *publisher) finish(tasks []*task) {
+	p.update.Patches, p.update.Completed = slices.Grow(p.update.Patches, len(tasks)), slices.Grow(p.update.Completed, len(tasks))
 	var next []*task
 	for _, t := range tasks {
 		if t.data == nil && t.errors == nil { // it was abandoned before its turn

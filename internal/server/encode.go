@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/breakwater-graphql/breakwater/errmap"
@@ -44,6 +45,10 @@ func (o object) encoded(name string, v any) object {
 		panic(err) // every value is the gateway's own
 	}
 	return o.raw(name, text)
+}
+
+func (o object) path(name string, path ast.Path) object {
+	return append(errmap.AppendPath(o.key(name), path), ',')
 }
 
 func (o object) errors(list gqlerror.List) object {
@@ -90,11 +95,11 @@ func appendResponse(dst []byte, response *graphql.Response, format deferFormat) 
 
 func (o object) updateByID(update *engine.Update) object {
 	o = list(o, "pending", update.Pending, func(o object, f engine.Fragment) object {
-		return o.text("id", f.ID).encoded("path", f.Path).text("label", f.Label)
+		return o.text("id", f.ID).path("path", f.Path).text("label", f.Label)
 	})
 	o = list(o, "incremental", update.Patches, func(o object, p engine.Patch) object {
 		if o = o.text("id", p.Fragment.ID); len(p.Path) > len(p.Fragment.Path) {
-			o = o.encoded("subPath", p.Path[len(p.Fragment.Path):])
+			o = o.path("subPath", p.Path[len(p.Fragment.Path):])
 		}
 		return o.raw("data", p.Data).errors(p.Errors)
 	})
@@ -111,7 +116,7 @@ func (o object) updateByPath(update *engine.Update) object {
 		}
 	}
 	return list(o, "incremental", patches, func(o object, p engine.Patch) object {
-		return o.raw("data", p.Data).encoded("path", p.Path).text("label", p.Fragment.Label).errors(p.Errors)
+		return o.raw("data", p.Data).path("path", p.Path).text("label", p.Fragment.Label).errors(p.Errors)
 	})
 }
 
