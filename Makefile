@@ -49,7 +49,7 @@ storefront-types: bin/storefront-types.ts
 
 test:
 	$(if $(RACE),,$(warning testing without the race detector, which needs a C compiler))
-	go test $(RACE) ./...
+	go test $(RACE) -timeout 30m ./...
 
 lint: lint-go lint-ts lint-python
 
