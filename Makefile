@@ -77,9 +77,10 @@ lint-python: $(PIP)
 	$(VENV)/bin/ruff format --no-cache --check interop
 
 # The flags are those of `make dist`, so that the two share compiled packages.
+# The benchmarks need Linux.
 vet-platforms:
 	for platform in $(PLATFORMS); do \
-		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go vet -trimpath ./... || exit 1; \
+		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go vet -trimpath $$(go list ./... | grep -v '/bench$$') || exit 1; \
 	done
 
 # Needs chromium, docker-compose, java, mvn, nginx, prometheus and temporal on PATH.
