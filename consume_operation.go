@@ -9,16 +9,14 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/breakwater-graphql/breakwater/internal/engine"
 	"github.com/breakwater-graphql/breakwater/internal/value"
 )
 
 func (r *runner) execute(ctx context.Context, variables value.Value, headers http.Header) gqlerror.List {
 	s := enterLatest(&r.snapshot)
 	defer s.leave()
-	params := &graphql.RawParams{Query: s.operations[r.Name], Variables: map[string]any{}, Headers: headers}
-	for name, v := range variables.Members() {
-		params.Variables[string(name)] = v
-	}
+	params := &graphql.RawParams{Query: s.operations[r.Name], Variables: engine.Params(variables), Headers: headers}
 	operation, errs := s.executor.CreateOperationContext(ctx, params)
 	if errs != nil {
 		return errs

@@ -109,3 +109,19 @@ func (r *resolver) failed(err *errmap.Error) engine.Result {
 	}
 	return engine.Result{Err: err}
 }
+
+// partFailed is the result for a failure that a reply reports of one of its parts.
+func (r *resolver) partFailed(f *flight, err *errmap.Error) engine.Result {
+	if !f.idempotent {
+		err = err.ForWrite()
+	}
+	result := r.failed(r.withArgumentPaths(err))
+	result.Unrepeatable = !f.idempotent && err.OutcomeUnknown
+	return result
+}
+
+// callFailed is the result for each part of a call that failed as a whole, which
+// nullOn does not hide.
+func (r *resolver) callFailed(err *errmap.Error, idempotent bool) engine.Result {
+	return engine.Result{Err: r.withArgumentPaths(err), Unrepeatable: !idempotent && err.OutcomeUnknown}
+}

@@ -23,6 +23,9 @@ func (r *resolver) bindGraphQL() {
 		return nil
 	}
 	r.setIdempotence(false, false)
+	for _, p := range r.Headers {
+		r.headerReferences = append(r.headerReferences, schema.References(p.Value)...)
+	}
 }
 
 func (r *resolver) operationType() string {

@@ -87,8 +87,8 @@ func (r *resolver) readGoCall(ctx context.Context, call goCall) []engine.Result 
 		f.done.Wait()
 		err = f.err
 	}
-	if err != nil { // of the whole call, which nullOn does not hide
-		return slices.Repeat([]engine.Result{{Err: r.withArgumentPaths(err), Unrepeatable: !r.idempotent && err.OutcomeUnknown}}, call.size)
+	if err != nil {
+		return slices.Repeat([]engine.Result{r.callFailed(err, r.idempotent)}, call.size)
 	}
 	results := make([]engine.Result, 0, call.size)
 	var reported *errmap.Error
@@ -101,13 +101,8 @@ func (r *resolver) readGoCall(ctx context.Context, call goCall) []engine.Result 
 			results = append(results, engine.Result{Value: v, Applied: r.write, Unrepeatable: !r.idempotent, StaleAge: f.staleAge})
 			continue
 		}
-		if err = r.redact(err, f); !r.idempotent {
-			err = err.ForWrite()
-		}
-		reported = errmap.Worse(reported, err)
-		result := r.failed(r.withArgumentPaths(err))
-		result.Unrepeatable = !r.idempotent && err.OutcomeUnknown
-		results = append(results, result)
+		err = r.redact(err, f)
+		results, reported = append(results, r.partFailed(f, err)), errmap.Worse(reported, err)
 	}
 	if reported != nil {
 		r.observer.Failed(ctx, r.name, reported)

@@ -37,17 +37,18 @@ func (o *fanOut) fetchPages(ctx context.Context, b *batch, keys keyRange) {
 			}
 			return
 		}
-		if pages == 1 && m.failForItem(r.body(m.flight)) || !m.add(r.body(m.flight)) {
+		body := r.body(m.flight)
+		if pages == 1 && m.failForItem(body) || !m.add(body) {
 			return
 		}
 		staleAge = max(staleAge, m.flight.staleAge)
 		for _, path := range []value.Path{r.Batch.Next, r.Batch.More} {
 			if path != nil {
-				m.noteLoss(r.body(m.flight).At(path))
+				m.noteLoss(body.At(path))
 			}
 		}
 		var more bool
-		if page, more = r.nextPage(r.body(m.flight)); !more || m.isComplete() {
+		if page, more = r.nextPage(body); !more || m.isComplete() {
 			m.finish(m.lost, staleAge)
 			return
 		}

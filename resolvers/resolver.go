@@ -30,6 +30,8 @@ type resolver struct {
 	observer *telemetry.Operation
 	// references are those that go into the call.
 	references []*schema.Reference
+	// headerReferences are those in a @graphql's headers, on which the roots of a request must agree.
+	headerReferences []*schema.Reference
 	// wrapsResponse says that the field's type is made from $response, and so is
 	// there even when the body is a list or is empty.
 	wrapsResponse bool

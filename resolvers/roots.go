@@ -10,7 +10,6 @@ import (
 	"github.com/breakwater-graphql/breakwater/errmap"
 	"github.com/breakwater-graphql/breakwater/internal/engine"
 	"github.com/breakwater-graphql/breakwater/internal/value"
-	"github.com/breakwater-graphql/breakwater/schema"
 )
 
 // root is one root field of a GraphQL request, which equal inputs share.
@@ -26,10 +25,6 @@ const maxSelectionBytes = 512 << 10
 func (s *session) resolveRoots(ctx context.Context, r *resolver, inputs []engine.Input, results []engine.Result) {
 	scope := s.newScope(engine.Input{})
 	s.keep(scope.doc)
-	var headerReferences []*schema.Reference
-	for _, p := range r.Headers {
-		headerReferences = append(headerReferences, schema.References(p.Value)...)
-	}
 	roots, known := make([]*root, len(inputs)), make(map[inputKey]*root, len(inputs))
 	var requests [][]*root
 	var text []byte
@@ -47,7 +42,7 @@ func (s *session) resolveRoots(ctx context.Context, r *resolver, inputs []engine
 			continue
 		}
 		roots[i] = &root{input: input}
-		known[key], text = roots[i], scope.appendVarying(text[:0], headerReferences)
+		known[key], text = roots[i], scope.appendVarying(text[:0], r.headerReferences)
 		at, isOpen := filling[string(text)]
 		size := len(input.Subquery.Selection)
 		if !isOpen || len(requests[at]) == r.GraphQL.Max || sizes[at]+size > maxSelectionBytes {
@@ -169,14 +164,14 @@ func (r *resolver) answer(f *flight, roots []*root) (unanswered, suspects []*roo
 	var result engine.Result
 	switch {
 	case cause != nil && (!cause.Retryable || f.err == nil):
-		result = r.rootFailed(f, r.upstream.Errors.Unanswered(cause))
+		result = r.partFailed(f, r.upstream.Errors.Unanswered(cause))
 	case f.err != nil && len(roots) == 1:
-		cause, result = f.err, r.rootFailed(f, f.err)
-	case f.err != nil: // of the whole call, which nullOn does not hide
-		cause, result = f.err, engine.Result{Err: r.withArgumentPaths(f.err), Unrepeatable: !f.idempotent && f.err.OutcomeUnknown}
+		cause, result = f.err, r.partFailed(f, f.err)
+	case f.err != nil:
+		cause, result = f.err, r.callFailed(f.err, f.idempotent)
 	default:
 		cause = r.upstream.Errors.BadReply(errors.New("the data lacks a field that was asked for"))
-		result = r.rootFailed(f, cause)
+		result = r.partFailed(f, cause)
 	}
 	for _, root := range unanswered {
 		root.result = result
@@ -208,7 +203,7 @@ func (r *resolver) rootResult(f *flight, v value.Value, isAlone bool) engine.Res
 	if isAlone && f.err != nil { // it knows of earlier attempts too
 		own = f.err
 	}
-	result := r.rootFailed(f, own)
+	result := r.partFailed(f, own)
 	if result.Err != nil && len(failures) > 1 && !result.Err.OutcomeUnknown && !slices.ContainsFunc(failures, isWriteInDoubt(f)) {
 		return engine.Result{Value: v} // so that each is reported
 	}
@@ -219,13 +214,4 @@ func isWriteInDoubt(f *flight) func(value.Failure) bool {
 	return func(failure value.Failure) bool {
 		return !f.idempotent && errmap.From(failure.Err).ForWrite().OutcomeUnknown
 	}
-}
-
-func (r *resolver) rootFailed(f *flight, err *errmap.Error) engine.Result {
-	if !f.idempotent {
-		err = err.ForWrite()
-	}
-	result := r.failed(r.withArgumentPaths(err))
-	result.Unrepeatable = !f.idempotent && err.OutcomeUnknown
-	return result
 }

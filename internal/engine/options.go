@@ -46,3 +46,16 @@ func readOptions(params *graphql.RawParams) (onError OnError, streams Streams, e
 	streams, _ = params.Extensions[StreamsKey].(Streams)
 	return onError, streams, nil
 }
+
+// Params turns an object into the Variables or Extensions of gqlgen's RawParams.
+// It leaves the values undecoded, so numbers keep every digit.
+func Params(object value.Value) map[string]any {
+	var all map[string]any
+	for key, member := range object.Members() {
+		if all == nil {
+			all = map[string]any{}
+		}
+		all[string(key)] = member
+	}
+	return all
+}

@@ -31,8 +31,8 @@ func readParams(request value.Value, header http.Header) (*graphql.RawParams, *e
 	params := &graphql.RawParams{
 		Query:         string(query.Text()),
 		OperationName: string(name.Text()),
-		Variables:     members(variables),
-		Extensions:    members(extensions),
+		Variables:     engine.Params(variables),
+		Extensions:    engine.Params(extensions),
 		Headers:       header,
 	}
 	for _, key := range [...]string{persisted.DocumentIDKey, engine.OnErrorKey} {
@@ -48,16 +48,4 @@ func setExtension(params *graphql.RawParams, key string, v any) {
 		params.Extensions = map[string]any{}
 	}
 	params.Extensions[key] = v
-}
-
-// members leaves the values undecoded, so numbers keep every digit.
-func members(object value.Value) map[string]any {
-	var all map[string]any
-	for key, member := range object.Members() {
-		if all == nil {
-			all = map[string]any{}
-		}
-		all[string(key)] = member
-	}
-	return all
 }
